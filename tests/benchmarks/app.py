@@ -1,0 +1,41 @@
+"""The real `chatmaestro up` with its default settings, and an admin's client for it."""
+
+import time
+from contextlib import contextmanager
+
+import psycopg
+
+from tests import samples
+from tests.end_to_end.live import Live
+from tests.stack import Stack
+
+PATIENCE_SECONDS = 1800
+
+
+@contextmanager
+def running(**variables):
+    stack = Stack(**variables)
+    if "CHATMAESTRO_WORKERS" not in variables:
+        del stack.variables["CHATMAESTRO_WORKERS"]
+    with stack, Live(stack) as client:
+        yield client
+
+
+def warm_up(client):
+    """Has the workers load the model and the PDF reader, since no start-up is counted on either side."""
+    for turn in range(2):
+        for number in range(4):
+            pages = (f"Page {page} of file {number} in turn {turn} is here to warm the workers." for page in range(80))
+            client.add(samples.text_pdf(*pages), "warm.pdf")
+        await_all(client)
+
+
+def await_all(client, condition="attachable"):
+    """Until it holds of every document. This asks Postgres, since asking the app as often would slow it."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    behind = f"SELECT extraction_status = 'failed' OR embedding_failed FROM document WHERE NOT ({condition}) LIMIT 1"
+    with psycopg.connect(client.stack.environment["DATABASE_URL"], autocommit=True) as connection:
+        while row := connection.execute(behind).fetchone():
+            assert not row[0], client.stack.output
+            assert time.monotonic() < deadline, client.stack.output
+            time.sleep(0.02)

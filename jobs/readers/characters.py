@@ -11,6 +11,8 @@ LIGATURES = re.compile("[\ufb00-\ufb06\ufb13-\ufb17]")
 
 
 def clean(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
     text = UNWANTED.sub("", BREAKS.sub("\n", TERMINAL_COLOURS.sub("", text)))
     text = LIGATURES.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     return unicodedata.normalize("NFC", text)

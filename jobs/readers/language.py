@@ -1,8 +1,6 @@
 """Which language a text is in."""
 
-from functools import cache
-
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
+from jobs.readers.language_model import identifier
 
 SAMPLE_CHARACTERS = 4000
 MIN_LETTERS = 20
@@ -15,12 +13,5 @@ def detect_language(text: str) -> str | None:
     sample = "".join(text[start : start + SAMPLE_CHARACTERS // 8] for start in range(0, len(text), step))
     if sum(map(str.isalpha, sample)) < MIN_LETTERS:
         return None
-    code, probability = _identifier().classify(sample.lower())
+    code, probability = identifier().classify(sample.lower())
     return str(code) if probability >= MIN_PROBABILITY else None
-
-
-@cache
-def _identifier() -> LanguageIdentifier:
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    identifier.set_languages(sorted({code for code in identifier.nb_classes if len(code) == 2}))
-    return identifier

@@ -15,7 +15,10 @@ UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 BULLET = re.compile(r"[•●▪■◦‣\uf0a7\uf0b7]\s*")
 PAGE_NUMBER = re.compile(r"(?i)\W*(page )?\d{1,3}( ?(of|/) ?\d{1,4})?\W*")
 WORD = re.compile(rf"(?=\w)[{UNSPACED}]|[^\W_{UNSPACED}]+")
-BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})[-\u2010\xad](?: [´¨ˆ˜ˇ])?\n([^\W\d_]+)")
+BREAK = re.compile(r"[-\u2010\xad](?: [´¨ˆ˜ˇ])?\n")
+BROKEN_WORD = re.compile(rf"([^\W\d_]{{1,40}}+){BREAK.pattern}([^\W\d_]+)")
+# It starts with the space, so that the search skips from one space to the next.
+NO_GAP = re.compile(rf"\s(?:(?<=[{UNSPACED}]\s)\s*(?=[{UNSPACED}])|(?<=\w-\n))")
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,10 @@ def join_lines(lines: Iterable[str], context: str = "") -> str:
         compound = len(start) == 1 or (end[0].isupper() and not start.isupper()) or f"{start}-{end}".lower() in context
         return f"{start}-{end}" if compound else start + end
 
-    text = BROKEN_WORD.sub(mend, "\n".join(lines))
-    text = re.sub(rf"(?<=[{UNSPACED}])\s+(?=[{UNSPACED}])|(?<=\w-)\n", "", text)
-    return " ".join(text.split())
+    text = "\n".join(lines)
+    if BREAK.search(text):
+        text = BROKEN_WORD.sub(mend, text)
+    return " ".join(NO_GAP.sub("", text).split())
 
 
 def missed(paragraphs: list[str], text: str) -> list[str]:

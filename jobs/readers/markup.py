@@ -19,17 +19,21 @@ INLINE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+# One of these is in every text that INLINE matches, and is far quicker to look for.
+INLINE_SIGN = re.compile(r"[\\`*_<&\]~]")
 BLOCK_START = re.compile(r"#{1,6}(?:\s|$)|>|[-+](?:\s|$)|=+$|(?=.*-)[-|:\s]+$")
-NUMBERED = re.compile(r"^([0-9]{1,9})(?=[.)](?:\s|$))")
+NUMBERED = re.compile(r"[0-9]{1,9}(?=[.)](?:\s|$))")
 LIST_MARKER = re.compile(r"(?:[-*+]|[0-9]{1,9}[.)]) (?=.*\w)")
 
 
 def escape_inline(text: str) -> str:
-    return INLINE.sub(r"\\\g<0>", text)
+    return INLINE.sub(r"\\\g<0>", text) if INLINE_SIGN.search(text) else text
 
 
 def escape_start(line: str) -> str:
-    return "\\" + line if BLOCK_START.match(line) else NUMBERED.sub(r"\1\\", line)
+    if number := NUMBERED.match(line):
+        return f"{number[0]}\\{line[number.end() :]}"
+    return "\\" + line if BLOCK_START.match(line) else line
 
 
 def literal(text: str) -> str:

@@ -4,7 +4,7 @@ import ctypes
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import pypdfium2
@@ -28,9 +28,9 @@ class Run:
     right: float
 
 
-def lines(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, has_unmapped: bool) -> Iterator[Line]:
+def lines(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, unmapped: list[int]) -> Iterator[Line]:
     group: list[Run] = []
-    for run in _runs(page, layer, has_unmapped):
+    for run in _runs(page, layer, unmapped):
         if group and not _adjoins(group, run):
             yield _joined(group)
             group = []
@@ -55,13 +55,14 @@ def _joined(group: list[Run]) -> Line:
         elif text[-1:].isdigit() and run.line.height - main.height > 0.2 * main.size:
             words = words.translate(RAISED)
         text, edge = text + words, run.right
-    return replace(main, text=composed(text))
+    return Line(composed(text), main.size, main.height, main.in_margin)
 
 
-def _runs(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, has_unmapped: bool) -> Iterator[Run]:
+def _runs(page: pypdfium2.PdfPage, text_page: pypdfium2.PdfTextPage, unmapped: list[int]) -> Iterator[Run]:
     left, foot, right, top = page.get_bbox()
     matrix, box = raw.FS_MATRIX(), raw.FS_RECTF()
-    text = layer.get_text_range(errors="replace")
+    layer, text = text_page.raw, text_page.get_text_range(errors="replace")
+    named = with_symbols(layer, text, unmapped)
     position = end = 0
     for found in RUN.finditer(text):
         # PDFium counts in UTF-16 code units.
@@ -72,10 +73,11 @@ def _runs(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, has_unmapped: b
         middle = len(words[: len(words) // 2 + 1].rstrip()) - 1
         index_of = partial(_index, layer, position, words)
         first, index, last = map(index_of, (0, middle, len(words) - 1))
+        words = named[found.start() : found.end()].replace("\ufffe", "-")
         # The same mark stands for a glyph that is mapped to NUL.
         if found[0].endswith("\ufffe") and not raw.FPDFText_IsHyphen(layer, last):
             words = words[:-1]
-        if has_unmapped and not (words := with_symbols(layer, words, index_of)).strip():
+        if not words.strip():
             continue
         x, y = _origin(layer, index)
         raw.FPDFText_GetMatrix(layer, index, matrix)
@@ -93,7 +95,7 @@ def _runs(page: pypdfium2.PdfPage, layer: pypdfium2.PdfTextPage, has_unmapped: b
             yield Run(Line(words.strip(), size, height, in_margin), math.nan, math.nan)
 
 
-def _with_powers(layer: pypdfium2.PdfTextPage, words: str, index_of: Callable[[int], int], size: float) -> str:
+def _with_powers(layer: raw.FPDF_TEXTPAGE, words: str, index_of: Callable[[int], int], size: float) -> str:
     """Keeps 10³ from reading as 103."""
 
     def marked(number: re.Match[str]) -> str:
@@ -108,11 +110,11 @@ def _with_powers(layer: pypdfium2.PdfTextPage, words: str, index_of: Callable[[i
     return NUMBER.sub(marked, words)
 
 
-def _index(layer: pypdfium2.PdfTextPage, position: int, words: str, at: int) -> int:
+def _index(layer: raw.FPDF_TEXTPAGE, position: int, words: str, at: int) -> int:
     return int(raw.FPDFText_GetCharIndexFromTextIndex(layer, position + _units(words[:at])))
 
 
-def _origin(layer: pypdfium2.PdfTextPage, index: int) -> tuple[float, float]:
+def _origin(layer: raw.FPDF_TEXTPAGE, index: int) -> tuple[float, float]:
     x, y = ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetCharOrigin(layer, index, x, y)
     return x.value, y.value

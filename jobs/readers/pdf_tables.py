@@ -12,6 +12,7 @@ from jobs.readers import markup
 from jobs.readers.layout import Line
 
 TABLE = re.compile(r"(?:^\|.*\|$\n?){3,}", re.MULTILINE)
+NOT_LETTERS = re.compile(r"[\W_]+")
 Rows = list[list[str]]
 
 
@@ -51,19 +52,20 @@ def _replaced(lines: list[Line], rows: Rows) -> list[Line]:
     wanted = Counter(text)
     # liteparse repeats a heading over each column that it spans.
     header = Counter(_letters("".join(rows[0])))
-    counts = [Counter(_letters(line.text)) for line in lines]
+    letters = [_letters(line.text) for line in lines]
+    counts = list(map(Counter, letters))
     for start in range(len(lines)):
         left, end = wanted.copy(), start
-        while end < len(lines) and not lines[end].is_table and counts[end] <= left:
-            left -= counts[end]
+        while end < len(lines) and not lines[end].is_table and _is_within(counts[end], left):
+            left.subtract(counts[end])
             end += 1
         if end == start or (left - header).total() > 0.1 * len(text) or _garbles(lines[start:end], rows):
             continue
         # A header or a column of labels is often drawn apart from the rest.
         taken = set(range(start, end))
         for at in sorted(set(range(len(lines))) - taken, key=lambda at: min(abs(at - start), abs(at - end))):
-            if counts[at] and counts[at] <= left and _letters(lines[at].text) in text:
-                left -= counts[at]
+            if letters[at] and letters[at] in text and _is_within(counts[at], left):
+                left.subtract(counts[at])
                 taken.add(at)
         if left <= header:
             table = markup.table([list(map(markup.escape_inline, row)) for row in rows])
@@ -71,6 +73,11 @@ def _replaced(lines: list[Line], rows: Rows) -> list[Line]:
             before = [line for at, line in enumerate(lines[:start]) if at not in taken]
             return [*before, replace(lines[start], text=table, is_table=True), *after]
     return []
+
+
+def _is_within(part: Counter[str], whole: Counter[str]) -> bool:
+    """Counter's own <= also goes through every letter of the whole."""
+    return all(count <= whole[letter] for letter, count in part.items())
 
 
 def _unfused(row: list[str], lines: list[Line]) -> Rows:
@@ -122,4 +129,4 @@ def _continues(header: list[str], row: list[str]) -> bool:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text)))
+    return NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text))

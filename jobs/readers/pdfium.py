@@ -14,6 +14,7 @@ from pypdfium2 import raw
 from jobs.readers import pdf_lines
 from jobs.readers.layout import Line
 from jobs.readers.limits import check_page_exists, check_pages, check_pixels
+from jobs.readers.pdf_drawings import drawings
 from webapp.faults import Failure
 
 NEEDS_PASSWORD = "This PDF needs a password. Remove it, then replace the file."
@@ -103,20 +104,11 @@ def _drawable(path: Path, number: int) -> Iterator[pypdfium2.PdfPage]:
 def _page(page: pypdfium2.PdfPage) -> Page:
     with closing(page.get_textpage()) as layer:
         errors = map(raw.FPDFText_HasUnicodeMapError, repeat(layer.raw), range(layer.count_chars()))
-        unmapped = list(errors).count(1)
-        lines = list(pdf_lines.lines(page, layer, has_unmapped=unmapped > 0))
-    covered, shapes = 0.0, 0
-    for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
-        if drawn.type == raw.FPDF_PAGEOBJ_PATH:
-            shapes += 1
-            continue
-        check_pixels(*drawn.get_px_size())
-        # An image inside a form object has that object's coordinates.
-        while drawn.container is not None:
-            drawn = drawn.container
-        left, bottom, right, top = drawn.get_bounds()
-        covered += (right - left) * (top - bottom)
+        unmapped = [index for index, error in enumerate(errors) if error == 1]
+        lines = list(pdf_lines.lines(page, layer, unmapped))
+    drawn = drawings(page)
+    covered, shapes = sum((box.right - box.left) * (box.top - box.foot) for box in drawn.pictures), len(drawn.shapes)
     share = covered / max(1, math.prod(page.get_size()))
     return Page(
-        lines, share, has_marks=bool(covered) or shapes > (20 if lines else 0), unmapped=unmapped, shapes=shapes
+        lines, share, has_marks=bool(covered) or shapes > (20 if lines else 0), unmapped=len(unmapped), shapes=shapes
     )

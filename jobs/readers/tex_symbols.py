@@ -2,9 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Callable
 
-import pypdfium2
 from pypdfium2 import raw
 
 # By a glyph's position in its font. Pieces of braces stand for no character.
@@ -12,21 +10,22 @@ SYMBOLS = {
     "CMSY": dict(zip("0346<=7hik", "′∋△\u0338ℜℑ↦⟨⟩‖", strict=True)),
     "CMEX": dict(zip("PXQYRZS[T\\pnobfgz{|}", "∑∑∏∏∫∫⋃⋃⋂⋂√{}^~~    ", strict=True)),
 }
-SUSPECT = re.compile(f"[{re.escape(''.join(code for font in SYMBOLS.values() for code in font))}]")
+STRUCK = re.compile("\u0338 ?([=∈⊂⊆≡∼<>])")
 
 
-def with_symbols(layer: pypdfium2.PdfTextPage, words: str, index_of: Callable[[int], int]) -> str:
-    def symbol(found: re.Match[str]) -> str:
-        index = index_of(found.start())
-        if raw.FPDFText_HasUnicodeMapError(layer, index) != 1:
-            return found[0]
-        font = ctypes.create_string_buffer(128)
+def with_symbols(layer: raw.FPDF_TEXTPAGE, text: str, unmapped: list[int]) -> str:
+    """`text` is the whole layer's, and keeps its length. `unmapped` are the indexes of the nameless glyphs."""
+    units, font = bytearray(text.encode("utf-16-le")), ctypes.create_string_buffer(128)
+    for index in unmapped:
+        font.value = b""
         raw.FPDFText_GetFontInfo(layer, index, font, len(font), None)
-        return SYMBOLS.get(font.value.rpartition(b"+")[2][:4].decode("latin-1"), {}).get(found[0], found[0])
-
-    return SUSPECT.sub(symbol, words)
+        if symbols := SYMBOLS.get(font.value.rpartition(b"+")[2][:4].decode("latin-1")):
+            at = 2 * raw.FPDFText_GetTextIndexFromCharIndex(layer, index)
+            if symbol := symbols.get(units[at : at + 2].decode("utf-16-le", "replace")):
+                units[at : at + 2] = symbol.encode("utf-16-le")
+    return units.decode("utf-16-le")
 
 
 def composed(text: str) -> str:
     """TeX draws the stroke of ≠ and the tail of ↦ before the rest of the sign."""
-    return re.sub("(\u0338) ?([=∈⊂⊆≡∼<>])", r"\2\1", text).replace("↦→", "↦")
+    return STRUCK.sub(lambda sign: sign[1] + "\u0338", text).replace("↦→", "↦")

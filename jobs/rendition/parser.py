@@ -20,6 +20,8 @@ IN_BRACKETS = r"\[(?:[^\[\]\\]++|\\.|%s)*+\]"
 LABEL = IN_BRACKETS % (IN_BRACKETS % (IN_BRACKETS % "(?!)"))
 # A bracket that opens no label, and a star that multiplies, as in 2*3*4.
 PLAIN_SIGN = re.compile(rf"(?=!?\[)(?!!?{LABEL})|(?<=[A-Za-z0-9])\*[A-Za-z0-9]", re.DOTALL)
+# A text without any of these is only text, and most paragraphs and cells are.
+INLINE_SIGN = re.compile(r"[\0\n\r\\`*_\[<&]")
 
 
 class Parser(MarkdownIt):
@@ -41,6 +43,8 @@ def parse(markdown: str) -> list[Token]:
 
 
 def parse_inline(markdown: str, env: EnvType | None = None) -> list[Token]:
+    if markdown and not INLINE_SIGN.search(markdown):
+        return [Token("text", "", 0, content=markdown)]
     return INLINES.parseInline(markdown, env)[0].children or []
 
 

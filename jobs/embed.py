@@ -1,5 +1,7 @@
 """Gives a publication's passages their vectors."""
 
+from contextlib import suppress
+
 from sqlalchemy.exc import DBAPIError
 
 from jobs import remote_reading
@@ -7,13 +9,16 @@ from jobs.settle import settle
 from jobs.task import report, task
 from webapp import providers, storage
 from webapp.catalog import blobs, consent, embedding, failures, jobs, leases
-from webapp.catalog.database import as_refusal, db
-from webapp.catalog.embedding import Gap
+from webapp.catalog.database import Json, as_refusal, db
+from webapp.catalog.embedding import Gap, Vectors
 from webapp.catalog.leases import Lease
 from webapp.catalog.tables.jobs import Batch, EmbeddingJob, Job
 from webapp.catalog.tables.publications import EmbeddingSet
+from webapp.recipes import Recipe
 
 PASSAGES_A_BATCH = 32
+#: A job of its own would cost a good share of what embedding so few does.
+FEW_PASSAGES = 8
 
 NOT_REFILLED = (
     "Vectors that a run pins are damaged, and computing them again here gives different ones. "
@@ -40,6 +45,17 @@ def embed(job: EmbeddingJob, lease: Lease[EmbeddingJob]) -> None:
     db.session.commit()
     if staged:
         settle(str(lease.document_id))
+
+
+def at_once(segments: list[Json], recipe: Recipe) -> list[Vectors] | None:
+    """A short text's vectors under each local binding, to be published with it. None leaves them to a job."""
+    if len(segments) > FEW_PASSAGES:
+        return None
+    texts = [segment["text"] for segment in segments]
+    # No trouble with a model may cost a document its text. The job meets the same trouble, and records it.
+    with suppress(Exception):
+        return [providers.embedder(binding).passages(texts).tolist() for binding in recipe.embeddings]
+    return None
 
 
 @task(Batch, "embed_batch")

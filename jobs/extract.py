@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from jobs import parser_process, passages, readers, remote_reading, rendition
+from jobs import embed, parser_process, passages, readers, remote_reading, rendition
 from jobs.readers import Draft, OcrPlan, Unit
 from jobs.readers.detection import detect
 from jobs.rendition import Built
@@ -34,11 +34,11 @@ def extract(job: ExtractionJob, lease: Lease[ExtractionJob]) -> None:
     if job.profile.embeds_originals:
         extraction.publish_original(lease, order.version_id)
         return
-    if job.draft:
-        draft, results = Draft.model_validate_json(job.draft), jobs.batch_results(job)
+    if draft := job.draft:
+        results = jobs.batch_results(job)
         report(lease, "assembling pages")
         pages = {number: unit for result in results for number, unit in Pages.validate_json(result).items()}
-        extracted: Extracted | None = _build(order, draft, pages)
+        extracted: Extracted | None = _build(order, Draft.model_validate_json(draft), pages)
     elif (part := order.recipe.remote_reader) and _takes(part, order, lease):
         twin = _from_twin(order, remote_reading.build_id(order.original_sha256, part), *order.retained)
         extracted = twin or _read_remotely(order, lease, part, consent.authorizer(job.profile, part))
@@ -46,7 +46,10 @@ def extract(job: ExtractionJob, lease: Lease[ExtractionJob]) -> None:
         extracted = _from_twin(order, rendition.build_id(order.original_sha256, order.reader)) or _read(order, lease)
     if extracted:
         db.session.commit()
-        extraction.publish(lease, extracted, passages.segments(extracted.body, extracted.rendition.spans, order.recipe))
+        segments = passages.segments(extracted.body, extracted.rendition.spans, order.recipe)
+        # A twin has vectors to reuse.
+        vectors = embed.at_once(segments, order.recipe) if order.may_embed and not extracted.from_twin else None
+        extraction.publish(lease, extracted, segments, vectors)
 
 
 @task(Batch, "recognize")
@@ -61,7 +64,7 @@ def recognize(batch: Batch, lease: Lease[Batch]) -> None:
 
 def _read(order: Order, lease: Lease[ExtractionJob]) -> Extracted | None:
     """None if there are pages to recognize, which then go through the queue."""
-    report(lease)
+    db.session.commit()
     with storage.local_copy(blobs.key(order.original_sha256)) as path:
         draft = parser_process.call(readers.survey, path, order.reader)
     if not draft.scans:
@@ -124,9 +127,10 @@ def _from_twin(order: Order, build_id: str, *needed: str) -> Extracted | None:
         return None
     row = _row(order, twin, twin.body_offset, twin.spans)
     try:
-        return Extracted(row, {kind: storage.get(blobs.key(each.sha256)) for kind, each in twin.artifacts.items()})
+        artifacts = {kind: storage.get(blobs.key(each.sha256)) for kind, each in twin.artifacts.items()}
     except storage.Missing:
         return None
+    return Extracted(row, artifacts, from_twin=True)
 
 
 def _row(order: Order, like: Built | Rendition, body_offset: int, spans: list[Json]) -> Rendition:

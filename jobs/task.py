@@ -44,11 +44,12 @@ def task(kind: type[J], *names: str) -> Callable[[Callable[[J, Lease[J]], None]]
         @wraps(work)
         def run(job_id: str) -> None:
             with as_worker() as app:
+                # Each write begins with `hold`, which reads afresh. Reloading after each commit would add nothing.
+                db.session().expire_on_commit = False
                 if claimed := leases.claim(kind, UUID(job_id), names):
                     job, lease = claimed
-                    label = job.label
                     db.session.commit()
-                    with _renewing(app, lease), _recording_outcome(lease, label):
+                    with _renewing(app, lease), _recording_outcome(lease, job.label):
                         work(job, lease)
                         db.session.commit()
 

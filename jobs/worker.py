@@ -7,15 +7,18 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 from types import FrameType
-from typing import Any
 
 from flask import Flask
 from redis import Redis, RedisError
-from rq import SimpleWorker
-from rq.exceptions import InvalidJobOperation, StopRequested
+from redis.client import Pipeline
+from rq import Queue, SimpleWorker
+from rq.exceptions import StopRequested
 from rq.job import Job as Message
 from rq.serializers import JSONSerializer
+from rq.utils import now
+from rq.worker import WorkerStatus
 from sqlalchemy import Connection, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 
@@ -61,12 +64,25 @@ class Worker(SimpleWorker):
     def unsubscribe(self) -> None:
         pass
 
-    def handle_exception(self, job: Message, *exc_info: Any) -> None:
-        if isinstance(error := exc_info[1], OUTAGES):
+    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
+        """RQ beats five times a job. Once a minute keeps its record of this worker, which nobody reads, expiring."""
+        if not self.last_heartbeat or now() - self.last_heartbeat > timedelta(minutes=1):
+            super().heartbeat(timeout, pipeline)
+
+    def execute_job(self, job: Message, queue: Queue) -> None:
+        """Without RQ's own records of a job, which cost as much as embedding a note. Postgres keeps the true ones."""
+        self.set_state(WorkerStatus.BUSY)
+        self.connection.delete(job.key)
+        try:
+            job.func(*job.args)
+        except Exception as error:
+            self.report_error(job, error)
+
+    def report_error(self, job: Message, error: Exception) -> None:
+        if isinstance(error, OUTAGES):
             log.warning("%s(%s) will be tried again: %s", job.func_name, *job.args, _first_line(error))
-        # RQ raises this one after the work is done, if Redis has lost the message meanwhile.
-        elif not isinstance(error, InvalidJobOperation):
-            super().handle_exception(job, *exc_info)
+        else:
+            log.error("%s(%s) failed", job.func_name, *job.args, exc_info=error)
 
     def _leave_at_once(self) -> None:
         try:

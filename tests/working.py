@@ -1,47 +1,37 @@
-"""A real RQ worker, in the test's own process."""
+"""The real worker, in the test's own process."""
 
 import logging
+from contextlib import nullcontext
+from unittest.mock import patch
 
-from rq import SimpleWorker
-from rq.serializers import JSONSerializer
-from rq.timeouts import TimerDeathPenalty
-
-from jobs import sweep
+from jobs import embed, sweep
 from jobs.task import as_worker
+from jobs.worker import Worker
 from webapp.catalog import queue
 
 
-class InlineWorker(SimpleWorker):
-    death_penalty_class = TimerDeathPenalty
-
+class InlineWorker(Worker):
     def _install_signal_handlers(self):
         """Signals are pytest's, and some tests work in a thread."""
 
-    def subscribe(self):
-        """Listening for commands costs a wait at every exit."""
-
-    def unsubscribe(self):
-        pass
+    def report_error(self, job, error):
+        self.crashes.append(error)
 
 
 def work_until_idle(app, jobs=None):
-    crashes = []
     logging.getLogger("rq.worker").setLevel(logging.ERROR)
-    with app.app_context():
+    # A test that counts jobs wants to stop between the stages, so even a short text gets an embedding job.
+    with app.app_context(), patch.object(embed, "FEW_PASSAGES", 0) if jobs else nullcontext():
         for _ in range(200):
             with as_worker():
                 sweep.sweep()
             if not queue.waiting():
                 return
-            worker = InlineWorker(
-                queue.QUEUES,
-                connection=queue.connection(),
-                serializer=JSONSerializer,
-                exception_handlers=[lambda _job, _kind, error, _trace: crashes.append(error)],
-            )
+            worker = InlineWorker(app)
+            worker.crashes = []
             worker.work(burst=True, max_jobs=jobs, logging_level="ERROR")
-            if crashes:
-                raise crashes[0]
+            if worker.crashes:
+                raise worker.crashes[0]
             if jobs:
                 return
     raise AssertionError("The queue never emptied.")

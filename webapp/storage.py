@@ -41,7 +41,7 @@ def put(key: str, content: bytes | BinaryIO | Path) -> None:
     source = io.BytesIO(content) if isinstance(content, bytes) else content
     with _explained():
         if folder := _folder(_url()):
-            _write_durably(folder, _path(folder, key), source)
+            _write_durably(_path(folder, key), source)
         else:
             _store(_url()).put(key, source, max_concurrency=2)
     return None
@@ -159,9 +159,9 @@ def _store(url: str) -> LocalStore | S3Store:
     )
 
 
-def _write_durably(folder: Path, path: Path, source: BinaryIO) -> None:
+def _write_durably(path: Path, source: BinaryIO) -> None:
     """obstore does not sync its files, so a power cut could lose one that the database already names."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    _make_durably(path.parent)
     # obstore leaves names that end in "#" and digits out of its listings.
     draft = path.with_name(f"{path.name}#{secrets.randbits(63)}")
     try:
@@ -172,12 +172,22 @@ def _write_durably(folder: Path, path: Path, source: BinaryIO) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    for parent in path.parents[: len(path.relative_to(folder).parts)]:
-        descriptor = os.open(parent, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    _sync(path.parent)
+
+
+def _make_durably(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_durably(folder.parent)
+        folder.mkdir(exist_ok=True)
+        _sync(folder.parent)
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _pieces(pieces: Iterable[bytes]) -> Iterator[bytes]:

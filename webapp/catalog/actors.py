@@ -48,9 +48,9 @@ def _assume_on_begin(_session: Session, transaction: SessionTransaction, connect
         _assume(connection)
 
 
+_ASSUME = text("SELECT set_config('role', :role, true), set_config('chatmaestro.actor', :id, true)")
+
+
 def _assume(connection: Connection) -> None:
     actor = current_actor()
-    connection.execute(
-        text("SELECT set_config('role', :role, true), set_config('chatmaestro.actor', :id, true)"),
-        {"role": f"chatmaestro_{actor.role}", "id": str(actor.id)},
-    )
+    connection.execute(_ASSUME, {"role": f"chatmaestro_{actor.role}", "id": str(actor.id)})

@@ -15,19 +15,17 @@ from webapp.catalog.tables.studies import Experiment, Run
 
 LINKED_FACTS = ("experiment_id", "run_id")
 
+# Inline, because RETURNING would need the right to read the log.
+_RECORD = insert(AuditEvent).inline()
+
 
 def record(action: str, subject_id: UUID, **facts: object) -> None:
     """The log outlives a decommissioned document, so no fact may be its title, address or text."""
     actor = current_actor()
-    event = insert(AuditEvent).values(
-        actor_id=actor.id,
-        actor_name=actor.name,
-        action=action,
-        subject_id=subject_id,
-        facts={name: str(fact) if isinstance(fact, UUID) else fact for name, fact in facts.items()},
-    )
-    # Inline, because RETURNING would need the right to read the log.
-    db.session.execute(event.inline())
+    plain = {name: str(fact) if isinstance(fact, UUID) else fact for name, fact in facts.items()}
+    event = {"actor_id": actor.id, "actor_name": actor.name, "action": action, "subject_id": subject_id, "facts": plain}
+    db.session.flush()
+    db.session.connection().execute(_RECORD, event)
 
 
 def events(subject_id: UUID | None = None, after: str | None = None, limit: int = 50) -> Page[AuditEvent]:

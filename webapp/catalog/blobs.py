@@ -23,10 +23,14 @@ def key(sha256: str) -> str:
     return f"{FOLDER}/{sha256[:2]}/{sha256}"
 
 
+_KEEP = text("""
+    INSERT INTO blob (sha256, size) VALUES (:sha256, :size) ON CONFLICT (sha256) DO UPDATE SET size = excluded.size
+""")
+
+
 def keep(sha256: str, size: int, content: bytes | BinaryIO) -> None:
     """The caller refers to the blob before it commits. Until then the row stays locked."""
-    row = insert(Blob).values(sha256=sha256, size=size)
-    db.session.execute(row.on_conflict_do_update(index_elements=[Blob.sha256], set_={"size": size}))
+    db.session.execute(_KEEP, {"sha256": sha256, "size": size})
     # A large file may take longer to store than a transaction is otherwise allowed to sit idle.
     if size > 2**20:
         db.session.execute(text("SET LOCAL idle_in_transaction_session_timeout = '15min'"))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import psycopg
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import URL, DateTime, Integer, Text, event, make_url
+from sqlalchemy import URL, Connection, DateTime, Engine, Integer, Text, event, make_url
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import DeclarativeBase, Session
@@ -62,3 +62,11 @@ def _run_actions(session: Session) -> None:
 def _forget_actions(session: Session) -> None:
     if not session.in_nested_transaction():
         session.info.pop("after_commit", None)
+
+
+@event.listens_for(Engine, "rollback")
+def _keep_prepared_statements(connection: Connection) -> None:
+    """psycopg forgets them when it rolls back, which is how every read ends. Each would be planned again and again."""
+    driver = None if connection.invalidated else connection.connection.driver_connection
+    if driver and driver.pgconn.transaction_status == psycopg.pq.TransactionStatus.INTRANS:
+        driver.pgconn.exec_(b"ROLLBACK")

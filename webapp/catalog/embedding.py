@@ -1,9 +1,9 @@
 """What a worker does to the catalog on the way from passages to their vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import exists, func, select, text, update
+from sqlalchemy import exists, func, select, text
 
 from webapp.catalog import consent, jobs, publications
 from webapp.catalog.database import db
@@ -11,6 +11,8 @@ from webapp.catalog.tables.jobs import EmbeddingJob, JobStatus
 from webapp.catalog.tables.publications import Embedding, EmbeddingSet, Head, Publication, Segment
 from webapp.catalog.tables.studies import RunDocument
 from webapp.recipes import Binding
+
+Vectors = Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def passages(gap: Gap) -> Sequence[str]:
     return db.session.scalars(texts.order_by(Segment.position)).all()
 
 
-def store(gap: Gap, vectors: Iterable[Sequence[float]]) -> None:
+def store(gap: Gap, vectors: Vectors) -> None:
     """One statement, so that the guard judges a refilled set whole."""
     db.session.execute(
         _STORE, {"set_id": gap.set_id, "positions": list(gap.positions), "vectors": [str(list(v)) for v in vectors]}
@@ -103,17 +105,32 @@ _STORE = text("""
 """)
 
 
+def fill(publication: Publication, vectors: Sequence[Vectors]) -> None:
+    """Gives a new publication all its vectors, under each binding in turn."""
+    for each, own in zip(publication.embedding_sets, vectors, strict=True):
+        store(Gap(each.id, binding_of(each), range(each.vector_count)), own)
+    _seal(publication)
+
+
 def seal(job: EmbeddingJob) -> bool:
     """Ends the held job, whose sets are full. Says whether a staged publication now awaits its swap."""
     head = _head(job)
     publication = _target(head)
     if not publication.sealed:
-        consent.hold(job.profile, *job.profile.recipe.embeddings)
-        unfilled = update(EmbeddingSet).filter_by(publication_id=publication.id, digest=None)
-        db.session.execute(unfilled.values(digest=func.vectors_digest(EmbeddingSet.id)))
-        publication.sealed = True
+        _seal(publication)
     jobs.leave(job, JobStatus.DONE)
     return head.staged_id is not None
+
+
+def _seal(publication: Publication) -> None:
+    consent.hold(publication.profile, *publication.profile.recipe.embeddings)
+    db.session.execute(_DIGEST, {"publication_id": publication.id})
+    publication.sealed = True
+
+
+_DIGEST = text("""
+    UPDATE embedding_set SET digest = vectors_digest(id) WHERE publication_id = :publication_id AND digest IS NULL
+""")
 
 
 def _head(job: EmbeddingJob) -> Head:

@@ -3,27 +3,29 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select, text, true
+from sqlalchemy.orm import joinedload, lazyload
 
 from webapp.catalog import (
     blobs,
     consent,
     documents,
+    embedding,
     jobs,
     leases,
-    profiles,
     publications,
     replacements,
     snapshots,
     sources,
 )
 from webapp.catalog.database import Json, db
+from webapp.catalog.embedding import Vectors
 from webapp.catalog.fields import TITLE_LENGTH, one_line
 from webapp.catalog.leases import Lease
 from webapp.catalog.sources import Upload
 from webapp.catalog.tables.documents import ContentVersion, Document, ExtractionStatus
 from webapp.catalog.tables.jobs import EmbeddingJob, ExtractionJob, JobStatus
-from webapp.catalog.tables.profiles import Profile
+from webapp.catalog.tables.profiles import Profile, Registry
 from webapp.catalog.tables.publications import MARKDOWN, Artifact, Head, Publication, Rendition
 from webapp.digests import sha256
 from webapp.recipes import Reader, Recipe
@@ -41,6 +43,8 @@ class Order:
     retained: list[str]
     #: Set for a profile that follows the active one: the rendition that the active one serves.
     follows: UUID | None = None
+    #: Whether this is the document's first text, and its passages may be embedded without a turn in the queue.
+    may_embed: bool = False
 
     @property
     def reader(self) -> Reader:
@@ -53,6 +57,7 @@ class Extracted:
 
     rendition: Rendition
     artifacts: dict[str, bytes]
+    from_twin: bool = False
 
     @property
     def body(self) -> bytes:
@@ -61,9 +66,12 @@ class Extracted:
 
 def order(job: ExtractionJob) -> Order:
     """The active profile reads the version on its way. Any other follows the live one, as it was read."""
-    document, profile = job.document, job.profile
+    profile = job.profile
+    document, registry = db.session.execute(_CIRCUMSTANCES, {"document_id": job.document_id}).first() or (None, None)
+    if document is None or registry is None:
+        raise leases.LeaseLost
     asked = (profile.id, profile.retained_artifacts)
-    if profile.id != profiles.active().id and document.head:
+    if profile.id != registry.active_profile_id and document.head:
         live = document.head.live
         return Order(
             live.version.id, live.version.sha256, profile.recipe, live.rendition.options, *asked, live.rendition_id
@@ -72,7 +80,16 @@ def order(job: ExtractionJob) -> Order:
     if version is None:
         raise leases.LeaseLost
     options = {"ocr_languages": document.ocr_languages, "force_ocr": document.force_ocr}
-    return Order(version.id, version.sha256, profile.recipe, options, *asked)
+    may_embed = not (document.has_text or registry.paused or consent.leaves(profile.recipe.embeddings))
+    return Order(version.id, version.sha256, profile.recipe, options, *asked, may_embed=may_embed)
+
+
+_CIRCUMSTANCES = (
+    select(Document, Registry)
+    .join(Registry, true())
+    .options(joinedload(Document.next_version), lazyload(Registry.active_profile))
+    .where(Document.id == bindparam("document_id"))
+)
 
 
 def record_download(lease: Lease[ExtractionJob], download: Upload) -> None:
@@ -87,6 +104,8 @@ def record_download(lease: Lease[ExtractionJob], download: Upload) -> None:
 
 def twin(order: Order, build_id: str) -> Rendition | None:
     """The same build of the same bytes. Re-extracting a version under one profile always reads it again."""
+    if not db.session.scalar(_ANY_BUILD, {"build_id": build_id}):
+        return None
     builds = select(Rendition).where(Rendition.build_id == build_id)
     if order.follows and (live := db.session.scalar(builds.where(Rendition.id == order.follows))):
         return live
@@ -97,29 +116,42 @@ def twin(order: Order, build_id: str) -> Rendition | None:
     return db.session.scalars(whole.order_by(Rendition.created_at.desc()).limit(1)).first()
 
 
-def publish(lease: Lease[ExtractionJob], extracted: Extracted, segments: list[Json]) -> None:
-    """A document's first text goes live at once. A replacement is staged, to be embedded and then swapped."""
+_ANY_BUILD = text("SELECT EXISTS (SELECT FROM rendition WHERE build_id = :build_id)")
+
+
+def publish(
+    lease: Lease[ExtractionJob], extracted: Extracted, segments: list[Json], vectors: list[Vectors] | None = None
+) -> None:
+    """A document's first text goes live at once. A replacement is staged, to be embedded and then swapped.
+
+    A first text may bring its `vectors`, under each binding in turn, and is then attachable at once too.
+    """
     job = leases.hold(lease)
-    consent.hold(job.profile, job.profile.recipe.remote_reader)
-    document, head = job.document, db.session.get(Head, (job.document_id, job.profile_id))
+    document, profile = job.document, job.profile
+    consent.hold(profile, profile.recipe.remote_reader)
+    head = db.session.get(Head, (document.id, profile.id)) if document.has_text else None
     if head and _changes_nothing(document, head.live, extracted.rendition):
         replacements.withdraw(document)
         return
-    publication = publications.create(document.id, job.profile, _retain(extracted, job.profile), segments)
+    rendition = _retain(extracted, profile, document)
+    publication = publications.create(document.id, profile, rendition, segments)
+    if vectors:
+        embedding.fill(publication, vectors)
     if head:
         head.staged_id = publication.id
     else:
         _add_head(publication)
         if not document.has_text:
             _go_live(document, extracted)
-    _go_on_to_embed(job)
+    _go_on_to_embed(job, publication)
 
 
 def publish_original(lease: Lease[ExtractionJob], version_id: UUID) -> None:
     """For a profile that embeds the file itself, and so has nothing to read."""
     job = leases.hold(lease)
-    _add_head(publications.of_original(job.document_id, job.profile, version_id))
-    _go_on_to_embed(job)
+    publication = publications.of_original(job.document_id, job.profile, version_id)
+    _add_head(publication)
+    _go_on_to_embed(job, publication)
 
 
 def _add_head(publication: Publication) -> None:
@@ -127,9 +159,9 @@ def _add_head(publication: Publication) -> None:
     db.session.flush()
 
 
-def _go_on_to_embed(job: ExtractionJob) -> None:
+def _go_on_to_embed(job: ExtractionJob, publication: Publication) -> None:
     jobs.leave(job, JobStatus.DONE)
-    jobs.start(EmbeddingJob, job.document_id, job.profile_id, "embed")
+    (jobs.record_done if publication.sealed else jobs.start)(EmbeddingJob, job.document_id, job.profile_id, "embed")
 
 
 def _changes_nothing(document: Document, live: Publication, rendition: Rendition) -> bool:
@@ -144,12 +176,11 @@ def _changes_nothing(document: Document, live: Publication, rendition: Rendition
     return document.is_address and version.source == live.version.source and version.number > live.version.number
 
 
-def _retain(extracted: Extracted, profile: Profile) -> Rendition:
+def _retain(extracted: Extracted, profile: Profile, document: Document) -> Rendition:
     rendition = extracted.rendition
-    same = select(Rendition).filter_by(
-        content_version_id=rendition.content_version_id, build_id=rendition.build_id, body_sha256=rendition.body_sha256
-    )
-    rendition = db.session.scalar(same) or rendition
+    if document.has_text:
+        same = {name: getattr(rendition, name) for name in ("content_version_id", "build_id", "body_sha256")}
+        rendition = db.session.scalar(select(Rendition).filter_by(**same)) or rendition
     for kind in sorted(extracted.artifacts.keys() & profile.retained_artifacts):
         content, known = extracted.artifacts[kind], rendition.artifacts.get(kind)
         # Keeping a blob again mends one that was lost.

@@ -1,10 +1,11 @@
 """Starts and ends jobs. The caller holds the document's lock."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TypeVar
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, delete, func, insert, select
+from sqlalchemy import ColumnElement, Executable, bindparam, delete, func, insert, select, text, update
 
 from webapp.catalog import queue
 from webapp.catalog.database import Json, db
@@ -16,35 +17,58 @@ J = TypeVar("J", ExtractionJob, EmbeddingJob)
 FEW_BATCHES = 2
 
 
-def start(kind: type[J], document_id: UUID, profile_id: UUID, task: str, *, background: bool = False) -> J:
+def start(kind: type[J], document_id: UUID, profile_id: UUID, task: str, *, background: bool = False) -> None:
     """Starts afresh in the document's one row for that profile. A worker on its earlier work loses the lease."""
-    found = select(kind).filter_by(document_id=document_id, profile_id=profile_id).with_for_update()
-    job = db.session.scalar(found.execution_options(populate_existing=True))
-    if job is None:
-        job = kind(id=uuid4(), document_id=document_id, profile_id=profile_id)
-        db.session.add(job)
-    else:
+    job_id = _add(kind, document_id, profile_id, task, JobStatus.PENDING)
+    if job_id is None:
+        job = db.session.scalars(select(kind).filter_by(document_id=document_id, profile_id=profile_id)).one()
         leave(job, JobStatus.PENDING)
-    job.task, job.attempts, job.not_before = task, 0, func.now()
-    queue.send(task, job.id, lane="background" if background else None)
-    return job
+        job_id, job.task, job.attempts, job.not_before = job.id, task, 0, func.now()
+    queue.send(task, job_id, lane="background" if background else None)
+
+
+def record_done(kind: type[J], document_id: UUID, profile_id: UUID, task: str) -> None:
+    """Gives a row to work that needed no turn of its own, unless it has one."""
+    _add(kind, document_id, profile_id, task, JobStatus.DONE)
+
+
+def _add(kind: type[J], document_id: UUID, profile_id: UUID, task: str, status: JobStatus) -> UUID | None:
+    db.session.flush()
+    row = {"document": document_id, "profile": profile_id, "task": task, "status": status}
+    job_id: UUID | None = db.session.scalar(_adding(kind), row | {"attempts": int(status == JobStatus.DONE)})
+    return job_id
 
 
 def leave(job: Job, status: JobStatus, error: str | None = None) -> None:
     """Ends the work in hand, with its lease and its batches."""
-    # A worker claims without the document's lock, so the row may have changed since it was read.
     db.session.flush()
-    db.session.refresh(job, with_for_update=True)
-    job.status, job.error, job.progress = status, error, None
-    job.lease = job.lease_expires_at = None
-    if isinstance(job, ExtractionJob):
-        job.draft = None
-    if not isinstance(job, Batch):
-        db.session.execute(delete(Batch).where(batches_of(job)))
+    # Writes and reads every column, because a worker claims without the document's lock, and may have just now.
+    db.session.scalars(_leaving(type(job)), {"job_id": job.id, "outcome": status, "cause": error}).one()
+
+
+# Every job runs these two statements, and building one takes longer than running it.
+@cache
+def _adding(kind: type[Job]) -> Executable:
+    return text(f"""
+        INSERT INTO {kind.__tablename__} (document_id, profile_id, task, status, attempts)
+        VALUES (:document, :profile, :task, :status, :attempts) ON CONFLICT DO NOTHING RETURNING id
+    """)
+
+
+@cache
+def _leaving(kind: type[Job]) -> Executable:
+    left = update(kind).where(kind.id == bindparam("job_id"))
+    left = left.values(status=bindparam("outcome"), error=bindparam("cause"), progress=None)
+    left = left.values(lease=None, lease_expires_at=None)
+    if kind is ExtractionJob:
+        left = left.values(draft=None)
+    if kind is not Batch:
+        left = left.add_cte(delete(Batch).where(Batch.parent(kind) == bindparam("job_id")).cte())
+    return left.returning(kind).execution_options(synchronize_session=False, populate_existing=True)
 
 
 def batches_of(job: Job) -> ColumnElement[bool]:
-    return (Batch.extraction_job_id if isinstance(job, ExtractionJob) else Batch.embedding_job_id) == job.id
+    return Batch.parent(type(job)) == job.id
 
 
 def share_out(job: Job, task: str, items: Sequence[int], size: int, plan: Json) -> None:

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Generic, TypeVar
 from uuid import UUID, uuid4
 
-from sqlalchemy import ColumnElement, and_, case, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, Executable, Interval, and_, bindparam, case, exists, func, or_, select, update
+from sqlalchemy.orm import contains_eager, undefer
 
-from webapp.catalog import documents
 from webapp.catalog.database import db
-from webapp.catalog.tables.jobs import Batch, ExtractionJob, Job, JobStatus
+from webapp.catalog.tables.documents import Document
+from webapp.catalog.tables.jobs import Batch, Job, JobStatus
 from webapp.catalog.tables.profiles import Registry
 from webapp.settings import settings
 
@@ -34,40 +36,56 @@ def is_due(kind: type[Job]) -> ColumnElement[bool]:
     """Whether a worker may take the job now: its turn has come, or its batches are done."""
     due = and_(kind.status == JobStatus.PENDING, kind.not_before <= func.now())
     if kind is not Batch:
-        parent = Batch.extraction_job_id if kind is ExtractionJob else Batch.embedding_job_id
-        unfinished = exists().where(parent == kind.id, Batch.status != JobStatus.DONE)
+        unfinished = exists().where(Batch.parent(kind) == kind.id, Batch.status != JobStatus.DONE)
         due = or_(due, and_(kind.status == JobStatus.RUNNING, kind.lease.is_(None), ~unfinished))
     return and_(due, or_(kind.task.not_in(EMBEDDING_TASKS), ~select(Registry.paused).scalar_subquery()))
 
 
 def claim(kind: type[J], job_id: UUID, tasks: tuple[str, ...]) -> tuple[J, Lease[J]] | None:
     token = uuid4()
-    taken = update(kind).where(kind.id == job_id, kind.task.in_(tasks), is_due(kind))
-    taken = taken.values(
-        attempts=kind.attempts + case((kind.status == JobStatus.PENDING, 1), else_=0),
-        status=JobStatus.RUNNING,
-        lease=token,
-        lease_expires_at=_expiry(),
-    )
-    job = db.session.scalar(taken.returning(kind), execution_options={"synchronize_session": False})
+    job: J | None = db.session.scalar(_claiming(kind, tasks), {"job_id": job_id, "token": token, "term": _term()})
     return (job, Lease(kind, job_id, job.document_id, token)) if job else None
 
 
 def renew(lease: Lease[Job], progress: str | None = None) -> bool:
     kind = lease.kind
     renewal = update(kind).where(kind.id == lease.job_id, kind.lease == lease.token)
-    renewal = renewal.values(lease_expires_at=_expiry(), progress=progress or kind.progress)
+    renewal = renewal.values(lease_expires_at=func.clock_timestamp() + _term(), progress=progress or kind.progress)
     return db.session.scalar(renewal.returning(kind.id), execution_options={"synchronize_session": False}) is not None
 
 
 def hold(lease: Lease[J]) -> J:
     """Locks the document and the job until the commit. Every write that a task makes begins here."""
-    if documents.try_lock(lease.document_id):
-        job = db.session.get(lease.kind, lease.job_id, with_for_update=True, populate_existing=True)
-        if job and job.lease == lease.token:
-            return job
-    raise LeaseLost
+    db.session.flush()
+    db.session.expire_all()
+    job: J | None = db.session.scalar(_holding(lease.kind), {"job_id": lease.job_id, "token": lease.token})
+    if job is None:
+        raise LeaseLost
+    return job
 
 
-def _expiry() -> ColumnElement[object]:
-    return func.clock_timestamp() + timedelta(seconds=settings().lease_seconds)
+# Every job runs these two statements, and building one takes longer than running it.
+@cache
+def _claiming(kind: type[Job], tasks: tuple[str, ...]) -> Executable:
+    taken = update(kind).where(
+        kind.id == bindparam("job_id"), or_(*(kind.task == task for task in tasks)), is_due(kind)
+    )
+    taken = taken.values(
+        attempts=kind.attempts + case((kind.status == JobStatus.PENDING, 1), else_=0),
+        status=JobStatus.RUNNING,
+        lease=bindparam("token"),
+        lease_expires_at=func.clock_timestamp() + bindparam("term", type_=Interval),
+    )
+    return taken.returning(kind).options(undefer("*")).execution_options(synchronize_session=False)
+
+
+@cache
+def _holding(kind: type[Job]) -> Executable:
+    """Postgres locks in the order of `OF`, and after a wait reads both rows again."""
+    both = select(kind).join(kind.document).options(contains_eager(kind.document))
+    both = both.where(kind.id == bindparam("job_id"), kind.lease == bindparam("token"))
+    return both.with_for_update(of=(Document, kind), key_share=True)
+
+
+def _term() -> timedelta:
+    return timedelta(seconds=settings().lease_seconds)

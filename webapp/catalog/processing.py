@@ -3,12 +3,11 @@
 from uuid import UUID
 
 from sqlalchemy import select
-from sqlalchemy.dialects.postgresql import insert
 
-from webapp.catalog import audit, builds, consent, documents, plans, profiles
+from webapp.catalog import audit, builds, consent, documents, jobs, plans, profiles
 from webapp.catalog.database import db
 from webapp.catalog.plans import Selector
-from webapp.catalog.tables.jobs import ExtractionJob, JobStatus
+from webapp.catalog.tables.jobs import ExtractionJob
 from webapp.refusals import NotFound
 
 
@@ -24,13 +23,9 @@ def start(selector: Selector, plan_fingerprint: str) -> ExtractionJob:
     if not (document.being_replaced and profile.id == profiles.active().id):
         builds.start(document.id, profile)
     audit.record("processing.start", document.id, profile_id=profile.id, plan_fingerprint=plan_fingerprint)
-    own = {"document_id": document.id, "profile_id": profile.id}
     # A switch takes the job of a replacement with it, and leaves the old profile's text without one.
-    db.session.flush()
-    db.session.execute(
-        insert(ExtractionJob).values(**own, task="extract", status=JobStatus.DONE).on_conflict_do_nothing()
-    )
-    return db.session.scalars(select(ExtractionJob).filter_by(**own)).one()
+    jobs.record_done(ExtractionJob, document.id, profile.id, "extract")
+    return db.session.scalars(select(ExtractionJob).filter_by(document_id=document.id, profile_id=profile.id)).one()
 
 
 def job(job_id: UUID) -> ExtractionJob:

@@ -21,8 +21,11 @@ class NewProfile(Recipe):
     name: Name = Field(description="Plans, runs and searches choose the profile by it.")
 
 
+_REGISTRY = select(Registry)
+
+
 def registry() -> Registry:
-    return db.session.scalars(select(Registry)).one()
+    return db.session.scalars(_REGISTRY).one()
 
 
 def lock_registry() -> Registry:

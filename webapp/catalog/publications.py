@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, and_, delete, exists, func, insert, select, tuple_
+from sqlalchemy import ColumnElement, and_, delete, exists, func, select, text, tuple_
 
 from webapp.catalog.database import Json, db
 from webapp.catalog.tables.documents import ContentVersion
@@ -32,7 +32,7 @@ def create(
         warnings=[*rendition.warnings, *languages.warnings(profile.recipe, rendition.language), *cautions],
     )
     _add(publication, profile, segments)
-    keywords.index(publication)
+    keywords.add(publication, rendition.language, [segment["text"] for segment in segments])
     return publication
 
 
@@ -50,9 +50,19 @@ def _add(publication: Publication, profile: Profile, segments: list[Json]) -> No
     ]
     db.session.add(publication)
     db.session.flush()
-    rows = [segment | {"publication_id": publication.id, "position": at} for at, segment in enumerate(segments)]
-    # RETURNING makes SQLAlchemy send many rows a statement, and the guard runs once a statement.
-    db.session.execute(insert(Segment).returning(Segment.position).execution_options(render_nulls=True), rows)
+    columns = {name: [segment[name] for segment in segments] for name in WHOLE_FILE}
+    db.session.execute(_ADD_SEGMENTS, {"publication_id": publication.id, **columns})
+
+
+# One statement, because the guard runs once a statement.
+_ADD_SEGMENTS = text("""
+    INSERT INTO segment (publication_id, unit_number, unit_title, byte_start, byte_end, text, position)
+    SELECT :publication_id, number, title, byte_start, byte_end, text, ordinality - 1
+    FROM unnest(
+        CAST(:unit_number AS integer[]), CAST(:unit_title AS text[]),
+        CAST(:byte_start AS integer[]), CAST(:byte_end AS integer[]), CAST(:text AS text[])
+    ) WITH ORDINALITY AS given (number, title, byte_start, byte_end, text)
+""")
 
 
 def without_vectors(publication: Publication) -> Publication:

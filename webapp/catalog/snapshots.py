@@ -28,7 +28,7 @@ def put(document: Document, markdown: bytes) -> None:
     document_id = document.id
     storage.put(document.extracted_text_path, markdown)
     try:
-        db.session.connection().execute(select(1))
+        db.session.connection().exec_driver_sql("SELECT 1")
     except DBAPIError:
         # The lock went with the connection, as when a worker freezes, so this text may have landed on a newer one.
         db.session.rollback()

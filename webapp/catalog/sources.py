@@ -8,7 +8,7 @@ from io import SEEK_END
 from typing import BinaryIO, cast
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from webapp.catalog import blobs
 from webapp.catalog.database import db
@@ -53,8 +53,7 @@ def too_large() -> TooLarge:
 def add_version(document: Document, original: Upload) -> ContentVersion:
     """Stores the original as a version of the locked document's source, unless its newest version is just that."""
     blobs.keep(original.sha256, original.size, _rewound(original.stream))
-    own = ContentVersion.document_id == document.id
-    newest = db.session.scalar(select(ContentVersion).where(own).order_by(ContentVersion.number.desc()).limit(1))
+    newest = db.session.scalar(_NEWEST, {"document_id": document.id})
     if newest and (newest.sha256, newest.source) == (original.sha256, document.source):
         return newest
     version = ContentVersion(
@@ -67,6 +66,14 @@ def add_version(document: Document, original: Upload) -> ContentVersion:
     db.session.add(version)
     db.session.flush()
     return version
+
+
+_NEWEST = (
+    select(ContentVersion)
+    .filter_by(document_id=bindparam("document_id"))
+    .order_by(ContentVersion.number.desc())
+    .limit(1)
+)
 
 
 def _rewound(stream: BinaryIO) -> BinaryIO:

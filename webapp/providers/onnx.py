@@ -42,7 +42,6 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
         self._binding = binding
         self._window = binding.max_tokens or 512
         self._tokenizer = tokenizer

@@ -1,9 +1,10 @@
 """Builds the keyword index: for each term and publication, the places where the term stands."""
 
+import struct
 from collections import defaultdict
+from collections.abc import Iterable
 
-import numpy as np
-from sqlalchemy import delete, insert, select, text
+from sqlalchemy import delete, select, text
 
 from webapp.catalog.database import db
 from webapp.catalog.tables.projections import KeywordIndex
@@ -12,7 +13,10 @@ from webapp.retrieval import analyzer_1
 
 ANALYZERS = {1: analyzer_1}
 
-INSERT_POSTINGS = text("""
+_ADD = text("""
+    WITH added AS (
+        INSERT INTO keyword_index (publication_id, language, lengths) VALUES (:publication, :language, :lengths)
+    )
     INSERT INTO posting (publication_id, term, places)
     SELECT :publication, * FROM unnest(CAST(:terms AS text[]), CAST(:places AS bytea[]))
 """)
@@ -20,31 +24,31 @@ INSERT_POSTINGS = text("""
 
 def index(publication: Publication) -> None:
     """Replaces whatever was indexed for it. Until the commit, searches go on reading the old rows."""
-    db.session.flush()
-    analyzer = ANALYZERS[publication.profile.recipe.analyzer.version]
-    language = publication.rendition.language
+    db.session.execute(delete(KeywordIndex).filter_by(publication_id=publication.id))
     passages = select(Segment.text).filter_by(publication_id=publication.id).order_by(Segment.position)
-    places: dict[str, list[int]] = defaultdict(list)
-    lengths = []
-    offset = 0
-    for passage in db.session.scalars(passages):
+    add(publication, publication.rendition.language, db.session.scalars(passages))
+
+
+def add(publication: Publication, language: str | None, passages: Iterable[str]) -> None:
+    analyzer = ANALYZERS[publication.profile.recipe.analyzer.version]
+    word_places: dict[str, list[int]] = defaultdict(list)
+    lengths, offset = [], 0
+    for passage in passages:
         length = 0
         for word in analyzer.words(passage):
             length += not word.is_compound
-            for term in analyzer.terms(word.text, language):
-                places[term].append(offset + word.place)
+            word_places[word.text].append(offset + word.place)
         lengths.append(length)
         offset += length
 
-    db.session.execute(delete(KeywordIndex).filter_by(publication_id=publication.id))
-    db.session.execute(
-        insert(KeywordIndex).values(publication_id=publication.id, language=language, lengths=_packed(lengths))
-    )
-    db.session.execute(
-        INSERT_POSTINGS,
-        {"publication": publication.id, "terms": list(places), "places": [_packed(each) for each in places.values()]},
-    )
+    term_places: dict[str, list[int]] = defaultdict(list)
+    for spelling, places in word_places.items():
+        for term in analyzer.terms(spelling, language):
+            term_places[term] += places
+    postings = {"terms": list(term_places), "places": [_packed(sorted(each)) for each in term_places.values()]}
+    index_row = {"publication": publication.id, "language": language, "lengths": _packed(lengths)}
+    db.session.execute(_ADD, index_row | postings)
 
 
 def _packed(numbers: list[int]) -> bytes:
-    return np.array(numbers, ">i4").tobytes()
+    return struct.pack(f">{len(numbers)}i", *numbers)

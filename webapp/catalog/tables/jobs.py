@@ -3,12 +3,12 @@ from enum import StrEnum
 from uuid import UUID
 
 from sqlalchemy import FetchedValue, ForeignKey, func
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import InstrumentedAttribute, Mapped, declared_attr, mapped_column, relationship
 
 from webapp.catalog.database import Json, Table
 from webapp.catalog.tables.columns import Id, Stamp
 from webapp.catalog.tables.documents import Document
-from webapp.catalog.tables.profiles import Profile
+from webapp.catalog.tables.profiles import UnderProfile
 
 
 class JobStatus(StrEnum):
@@ -33,6 +33,10 @@ class Job(Table):
     not_before: Mapped[Stamp]
     updated_at: Mapped[datetime] = mapped_column(server_default=FetchedValue(), onupdate=func.now())
 
+    @declared_attr
+    def document(cls) -> Mapped[Document]:  # noqa: N805
+        return relationship(Document, viewonly=True)
+
     @property
     def unfinished(self) -> bool:
         return self.status in (JobStatus.PENDING, JobStatus.RUNNING)
@@ -43,23 +47,14 @@ class Job(Table):
         return f"document={self.document_id} job={self.id} {self.task}"
 
 
-class ExtractionJob(Job):
+class ExtractionJob(Job, UnderProfile):
     __tablename__ = "extraction_job"
 
-    profile_id: Mapped[UUID] = mapped_column(ForeignKey("profile.id"))
     draft: Mapped[str | None] = mapped_column(deferred=True)
 
-    document: Mapped[Document] = relationship(viewonly=True)
-    profile: Mapped[Profile] = relationship(viewonly=True)
 
-
-class EmbeddingJob(Job):
+class EmbeddingJob(Job, UnderProfile):
     __tablename__ = "embedding_job"
-
-    profile_id: Mapped[UUID] = mapped_column(ForeignKey("profile.id"))
-
-    document: Mapped[Document] = relationship(viewonly=True)
-    profile: Mapped[Profile] = relationship(viewonly=True)
 
 
 class Batch(Job):
@@ -73,6 +68,11 @@ class Batch(Job):
 
     extraction_job: Mapped[ExtractionJob | None] = relationship(viewonly=True)
     embedding_job: Mapped[EmbeddingJob | None] = relationship(viewonly=True)
+
+    @classmethod
+    def parent(cls, kind: type[Job]) -> InstrumentedAttribute[UUID | None]:
+        """The column that names a batch's job of that kind."""
+        return cls.extraction_job_id if kind is ExtractionJob else cls.embedding_job_id
 
     @property
     def job(self) -> ExtractionJob | EmbeddingJob:

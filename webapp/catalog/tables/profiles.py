@@ -1,11 +1,11 @@
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from uuid import UUID
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, inspect
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from webapp.catalog.database import Json, Table
+from webapp.catalog.database import Json, Table, db
 from webapp.catalog.tables.columns import Id, Stamp
 from webapp.recipes import Recipe
 
@@ -38,6 +38,23 @@ class Profile(Table):
             return []
         chosen = [kind for kind, kept in self.recipe.retain if kept]
         return ["normalized_evidence", *(k for k in chosen if self.recipe.remote_reader or k == "sanitized_markdown")]
+
+
+class UnderProfile:
+    """For a row that belongs to a profile."""
+
+    profile_id: Mapped[UUID] = mapped_column(ForeignKey("profile.id"))
+
+    @property
+    def profile(self) -> Profile:
+        return _remembered(self.profile_id)
+
+
+@cache
+def _remembered(profile_id: UUID) -> Profile:
+    """A profile never changes, so a process reads it once. The copy belongs to no session, and never expires."""
+    row = db.session.get_one(Profile, profile_id)
+    return Profile(**{column.key: getattr(row, column.key) for column in inspect(Profile).column_attrs})
 
 
 class Registry(Table):

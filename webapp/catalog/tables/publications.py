@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, attribute_keyed_dict, mapped_column, relation
 from webapp.catalog.database import Json, Table
 from webapp.catalog.tables.columns import Id, Serial, Stamp
 from webapp.catalog.tables.documents import ContentVersion
-from webapp.catalog.tables.profiles import Profile
+from webapp.catalog.tables.profiles import UnderProfile
 from webapp.digests import fingerprint
 from webapp.refusals import NotFound
 
@@ -94,13 +94,12 @@ class Embedding(Table):
     chunk_text: Mapped[str]
 
 
-class Publication(Table):
+class Publication(Table, UnderProfile):
     __tablename__ = "publication"
 
     id: Mapped[Serial]
     document_id: Mapped[UUID] = mapped_column(ForeignKey("document.id"))
     content_version_id: Mapped[UUID] = mapped_column(ForeignKey("content_version.id"))
-    profile_id: Mapped[UUID] = mapped_column(ForeignKey("profile.id"))
     rendition_id: Mapped[UUID | None] = mapped_column(ForeignKey("rendition.id"))
     segment_count: Mapped[int]
     warnings: Mapped[list[Json]]
@@ -108,7 +107,6 @@ class Publication(Table):
     created_at: Mapped[Stamp]
 
     version: Mapped[ContentVersion] = relationship(viewonly=True)
-    profile: Mapped[Profile] = relationship(viewonly=True)
     #: Absent under a profile that embeds originals, which the active one never does.
     rendition: Mapped[Rendition] = relationship(viewonly=True, lazy="joined")
     embedding_sets: Mapped[list[EmbeddingSet]] = relationship(back_populates="publication", order_by=EmbeddingSet.id)

@@ -32,6 +32,12 @@ def words(text: str) -> Iterator[Word]:
     shape = kinds(text)
     place = 0
     for run in RUN.finditer(shape):
+        # Nearly every run is one plain word, which needs none of what follows.
+        if "-" not in run[0] and "u" not in run[0]:
+            start, end = run.span()
+            yield Word(lower(text[start:end])[:MAX_WORD_CHARACTERS], place, start, end, "word")
+            place += 1
+            continue
         kind = "character" if shape[run.start()] == "u" else "word"
         parts = [
             Word(lower(text[piece.start() : piece.end()])[:MAX_WORD_CHARACTERS], at, *piece.span(), kind)

@@ -22,12 +22,14 @@ def running(**variables):
 
 
 def warm_up(client):
-    """Has the workers load the model and the PDF reader, since no start-up is counted on either side."""
+    """Has the workers load the model and the PDF reader, since no start-up is counted. It leaves no document."""
     for turn in range(2):
         for number in range(4):
-            pages = (f"Page {page} of file {number} in turn {turn} is here to warm the workers." for page in range(80))
+            pages = (f"Page {page} of file {number} in turn {turn} is here to warm the workers." for page in range(40))
             client.add(samples.text_pdf(*pages), "warm.pdf")
         await_all(client)
+    for document in client.get("/documents").json()["items"]:
+        client.delete(f"/documents/{document['id']}").raise_for_status()
 
 
 def await_all(client, condition="attachable"):

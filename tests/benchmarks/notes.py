@@ -1,0 +1,29 @@
+"""Many short notes, where the cost of a job outweighs the cost of its text."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.benchmarks import app, embedder, prose
+from tests.benchmarks.figures import as_long, seconds
+
+NOTES = 1000
+WORDS = 60
+#: As many as the upload dialog sends at once.
+UPLOADS_AT_ONCE = 3
+
+
+def measure(options):
+    notes = prose.pieces(prose.words(options.pdfs), NOTES, WORDS)
+    ours, alone = [], []
+    for _ in range(options.rounds):
+        with app.running() as client:
+            app.warm_up(client)
+            ours.append(seconds(_ingest, client, notes))
+            assert client.sql("SELECT count(*) FROM document WHERE attachable") == [(NOTES,)]
+            alone.append(embedder.seconds_alone(client, notes))
+    yield as_long(f"{NOTES:,} notes of {WORDS} words, beside our embedder alone", ours, alone, at_most=5)
+
+
+def _ingest(client, notes):
+    with ThreadPoolExecutor(UPLOADS_AT_ONCE) as threads:
+        list(threads.map(lambda note: client.add(note.encode()), notes))
+    app.await_all(client)

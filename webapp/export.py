@@ -42,7 +42,7 @@ def _write_lines(archive: ZipFile, name: str, rows: Iterable[Json]) -> None:
 def _described(pin: RunDocument) -> Json:
     if pin.document is None or pin.publication is None:
         return {"document_id": str(pin.document_id), "removed": True}
-    described = {"title": pin.document.title, "source": pin.publication.version.source}
+    described = {"title": pin.title, "source": pin.publication.version.source}
     return {"document_id": str(pin.document_id), "removed": False, **described}
 
 

@@ -38,6 +38,8 @@ CREATE TABLE run_document (
     document_id uuid,
     publication_id bigint REFERENCES publication ON DELETE SET NULL,
     entry jsonb NOT NULL,
+    -- Results carry the title, so a run keeps the one that it started with. It goes with the publication.
+    title text CHECK (title IS NULL OR publication_id IS NOT NULL),
     PRIMARY KEY (run_id, document_id)
 );
 CREATE INDEX ON run_document (document_id);

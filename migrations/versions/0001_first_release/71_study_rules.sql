@@ -107,6 +107,7 @@ BEGIN
         AND (NEW.run_id, NEW.document_id, NEW.entry) = (OLD.run_id, OLD.document_id, OLD.entry)
         AND NOT EXISTS (SELECT FROM publication WHERE id = OLD.publication_id)
         AND EXISTS (SELECT FROM run WHERE id = OLD.run_id AND ended_at IS NOT NULL) THEN
+        NEW.title := NULL;
         RETURN NEW;
     END IF;
     PERFORM refuse('corpus_frozen', 'A run''s corpus never changes.');

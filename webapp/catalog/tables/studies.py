@@ -68,6 +68,7 @@ class RunDocument(Table):
     document_id: Mapped[UUID] = mapped_column(primary_key=True)
     publication_id: Mapped[int | None] = mapped_column(BigInteger, ForeignKey("publication.id"))
     entry: Mapped[Json]
+    title: Mapped[str | None]
 
     publication: Mapped[Publication | None] = relationship(viewonly=True)
     document: Mapped[Document | None] = relationship(

@@ -10,7 +10,7 @@ import psycopg
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from webapp import storage
-from webapp.catalog import failures, leases
+from webapp.catalog import failures, leases, ownership
 from webapp.catalog.database import db
 from webapp.catalog.leases import Lease, LeaseLost
 from webapp.catalog.tables.jobs import Job
@@ -45,8 +45,10 @@ def _judge(error: Exception) -> tuple[Callable[[Job, str], None], str] | None:
     match error:
         case Failure():
             return failures.fail, str(error)
-        case storage.StoreFault() if _store_is_down():
+        case storage.StoreOutage():
             return failures.wait_out, str(error)
+        case storage.StoreFault() | storage.Missing() if outage := _store_outage():
+            return failures.wait_out, outage
         case PassingFault():
             return partial(failures.try_again, not_for_seconds=error.retry_after_seconds), str(error)
         case DBAPIError(orig=psycopg.errors.DiskFull()):
@@ -57,10 +59,14 @@ def _judge(error: Exception) -> tuple[Callable[[Job, str], None], str] | None:
     return None
 
 
-def _store_is_down() -> bool:
-    """Otherwise the trouble is with this job's own objects, and waiting for ever would not cure it."""
+def _store_outage() -> str | None:
+    """None if the trouble is with this job's own objects, which waiting for ever would not cure."""
     try:
+        with suppress(DBAPIError):
+            ownership.claim_store()
         storage.check_writable()
-    except storage.StoreFault:
-        return True
-    return False
+    except storage.StoreFault as fault:
+        return str(fault)
+    finally:
+        db.session.rollback()
+    return None

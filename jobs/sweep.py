@@ -75,9 +75,7 @@ def tidy() -> None:
 
 def scour() -> None:
     """Lists the whole store, so it is done rarely."""
-    if not ownership.claim_store():
-        log.warning(ownership.FOREIGN_STORE)
-        return
+    ownership.claim_store()
     blobs.adopt_strays()
     snapshots.remove_strays()
     storage.remove_abandoned_drafts()

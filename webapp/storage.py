@@ -1,5 +1,6 @@
 """The object store, which holds originals and renditions: a local folder, or an S3 bucket."""
 
+import errno
 import io
 import os
 import re
@@ -31,6 +32,10 @@ class Missing(PassingFault):
 
 class StoreFault(PassingFault):
     """The store is down or full, or refuses access."""
+
+
+class StoreOutage(StoreFault):
+    """The trouble is the whole store's, even if a small write would work: it is nearly full, or not the right one."""
 
 
 def put(key: str, content: bytes | BinaryIO | Path) -> None:
@@ -205,7 +210,8 @@ def _explained(sought: str | None = None) -> Iterator[None]:
     except (OSError, BaseError) as error:
         if sought and isinstance(error, FileNotFoundError):
             raise Missing(f"The file store has no {sought}. Check STORAGE_URL, or restore the file.") from error
-        reason = f" ({os.strerror(error.errno)})" if isinstance(error, OSError) and error.errno else ""
-        raise StoreFault(
+        number = error.errno if isinstance(error, OSError) else None
+        reason = f" ({os.strerror(number)})" if number else ""
+        raise (StoreOutage if number in (errno.ENOSPC, errno.EDQUOT) else StoreFault)(
             f"The file store could not be used{reason}. Check that STORAGE_URL can be reached and has free space."
         ) from error

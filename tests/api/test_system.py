@@ -22,7 +22,8 @@ def test_the_system_names_what_is_wrong_and_counts_what_waits(admin, owner, conf
     assert problems(admin) == {"long_wait", "no_backup"}
     owner.execute("INSERT INTO backup VALUES (gen_random_uuid(), '/backups', '2020-1-1', '2020-1-1', '{}')")
     storage.put(ownership.KEY, b"another vault")
-    assert problems(admin) == {"long_wait", "old_backup", "foreign_store"}
+    assert problems(admin) == {"long_wait", "old_backup", "store_unavailable"}
+    assert "another library" in admin.upload("Not for that store.").json["detail"]
     configure(STORAGE_URL=(tmp_path / "storage" / ownership.KEY).as_uri(), REDIS_URL=f"unix://{tmp_path}/no.sock")
     assert problems(admin) == {"long_wait", "old_backup", "store_unavailable", "redis_unavailable"}
 

@@ -95,3 +95,30 @@ def test_a_store_that_goes_away_under_the_reader_is_not_blamed_on_the_file(note,
     monkeypatch.setattr(parser_process, "call", read_without_the_store)
     work()
     assert job("status, attempts, error LIKE 'The file store%'") == ("pending", 0, True)
+
+
+def test_a_store_with_room_for_a_probe_but_not_for_the_text_costs_no_attempt(note, work, job, monkeypatch):
+    fsync = os.fsync
+
+    def nearly_full(descriptor):
+        if 100 < os.fstat(descriptor).st_size < 4000:
+            raise OSError(errno.ENOSPC, "")
+        fsync(descriptor)
+
+    monkeypatch.setattr(os, "fsync", nearly_full)
+    work()
+    assert job("status, attempts, error LIKE '%No space left%'") == ("pending", 0, True)
+
+
+def test_an_unmounted_store_takes_no_upload_and_costs_no_attempt(note, admin, work, job, owner):
+    store = storage.local_folder()
+    disk = store.rename(store.with_name("disk"))
+    store.mkdir()
+    work()
+    assert job("status, attempts, error LIKE '%Mount its disk%'") == ("pending", 0, True)
+    refused = admin.upload("This would be hidden under the disk.")
+    assert (refused.status_code, list(store.iterdir())) == (503, [])
+    disk.replace(store)
+    owner.execute(DUE_NOW)
+    work()
+    assert admin.document(note)["attachable"]

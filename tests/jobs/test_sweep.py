@@ -33,12 +33,13 @@ def test_what_killed_writers_left_is_removed_and_nothing_else(admin, chore):
     assert (set(storage.keys("")), old.exists(), recent.exists()) == (kept, False, True)
 
 
-def test_a_new_database_leaves_the_blobs_of_another_library_alone(chore, caplog):
+def test_a_new_database_leaves_the_blobs_of_another_library_alone(chore):
     storage.put(ownership.KEY, str(uuid4()).encode())
     storage.put(STRAY, b"stray")
-    chore(sweep.scour), chore(sweep.tidy)
+    with pytest.raises(storage.StoreOutage, match="belongs to another library"):
+        chore(sweep.scour)
+    chore(sweep.tidy)
     assert storage.exists(STRAY)
-    assert "belongs to another library" in caplog.text
 
 
 def test_an_old_text_that_a_frozen_worker_writes_late_is_repaired(admin, chore, work, owner, monkeypatch):

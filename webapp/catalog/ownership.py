@@ -5,19 +5,23 @@ from contextlib import suppress
 from sqlalchemy import select
 
 from webapp import storage
+from webapp.catalog import blobs
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Vault
+from webapp.catalog.tables.documents import ContentVersion
 
 KEY = "vault"
 
 FOREIGN_STORE = (
-    "The file store belongs to another library, so it is not searched for litter. Check DATABASE_URL and STORAGE_URL, "
+    "The file store belongs to another library, so nothing is added to it. Check DATABASE_URL and STORAGE_URL, "
     f"or restore that library. If its files are no longer wanted, delete the object “{KEY}” from the store."
 )
 
+_VAULT_UID = select(Vault.uid)
+
 
 def vault_uid() -> str:
-    return str(db.session.scalars(select(Vault.uid)).one())
+    return str(db.session.scalars(_VAULT_UID).one())
 
 
 def store_owner() -> str | None:
@@ -30,8 +34,21 @@ def mark_store() -> None:
     storage.put(KEY, f"{vault_uid()}\n".encode())
 
 
-def claim_store() -> bool:
-    """Says whether the store is this vault's. One that is nobody's becomes so."""
-    if store_owner() is None:
+def claim_store() -> None:
+    """Raises unless the store is this vault's. One that is nobody's becomes so."""
+    owner = store_owner()
+    if owner is None:
+        _require_our_files()
         mark_store()
-    return store_owner() == vault_uid()
+    elif owner != vault_uid():
+        raise storage.StoreOutage(FOREIGN_STORE)
+
+
+def _require_our_files() -> None:
+    """A disk that is not mounted leaves an empty folder. That would take files, and lose them when the disk is back."""
+    some = db.session.scalars(select(ContentVersion.sha256).limit(10)).all()
+    if some and not any(storage.exists(blobs.key(sha256)) for sha256 in some):
+        raise storage.StoreOutage(
+            "The file store holds none of this library's files. Mount its disk, or check STORAGE_URL. "
+            f"To go on without them, put an object “{KEY}” there that holds {vault_uid()}."
+        )

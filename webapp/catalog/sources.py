@@ -10,7 +10,7 @@ from uuid import UUID
 
 from sqlalchemy import bindparam, select
 
-from webapp.catalog import blobs
+from webapp.catalog import blobs, ownership
 from webapp.catalog.database import db
 from webapp.catalog.fields import TITLE_LENGTH, one_line
 from webapp.catalog.paging import Page, page
@@ -52,6 +52,7 @@ def too_large() -> TooLarge:
 
 def add_version(document: Document, original: Upload) -> ContentVersion:
     """Stores the original as a version of the locked document's source, unless its newest version is just that."""
+    ownership.claim_store()
     blobs.keep(original.sha256, original.size, _rewound(original.stream))
     newest = db.session.scalar(_NEWEST, {"document_id": document.id})
     if newest and (newest.sha256, newest.source) == (original.sha256, document.source):

@@ -74,9 +74,8 @@ def _of_services(alive: list[Worker]) -> Iterator[Problem]:
 
 def _of_store(space: Space) -> Iterator[Problem]:
     try:
+        ownership.claim_store()
         storage.check_writable()
-        if ownership.store_owner() not in (None, ownership.vault_uid()):
-            yield Problem("foreign_store", ownership.FOREIGN_STORE)
     except storage.StoreFault as fault:
         yield Problem("store_unavailable", f"{fault} Until then, uploads are refused and jobs wait.", stops_work=True)
     if space.free_bytes is not None and space.free_bytes < 2 * settings().max_file_mib * MIB:

@@ -1,5 +1,6 @@
 """A backup folder: `snapshots/` has a manifest for each snapshot, and `objects/` what they share, named by hash."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
@@ -50,6 +51,10 @@ class Folder:
                 return None if hashlib.file_digest(file, "sha256").hexdigest() == sha256 else "has changed"
         except FileNotFoundError:
             return "is missing"
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            return "cannot be read from its disk"
 
     def add(self, sha256: str, pieces: Iterable[bytes]) -> None:
         self._write(self.object(sha256), pieces)

@@ -11,7 +11,7 @@ from jobs.backup.progress import shown
 from webapp import schema, storage
 from webapp.catalog import audit, backups, blobs, ownership, recovery, snapshots
 from webapp.catalog.actors import OPERATOR, WORKER, act_as
-from webapp.catalog.database import db
+from webapp.catalog.database import Table, db
 from webapp.catalog.tables.access import AuditEvent
 from webapp.catalog.tables.documents import Document
 from webapp.catalog.tables.publications import Publication
@@ -31,6 +31,7 @@ def restore(folder: Folder, snapshot: Snapshot, accept_damage: bool = False) -> 
     if not schema.knows(snapshot.revision):
         raise Invalid("backup_too_new", f"This snapshot has the schema of a later release ({snapshot.revision}).")
     _require_empty(snapshot)
+    _require_nothing_else_to_lose(snapshot)
     db.session.rollback()
     damaged = damage(folder, snapshot.objects)
     if damaged and not (accept_damage and damaged.keys().isdisjoint(snapshot.parts)):
@@ -63,6 +64,24 @@ def _require_empty(snapshot: Snapshot) -> None:
         )
     if ownership.store_owner() not in (None, ownership.vault_uid(), str(snapshot.vault_uid)):
         raise Conflict("store_not_empty", "The file store belongs to another library. Set STORAGE_URL to a new one.")
+
+
+def _require_nothing_else_to_lose(snapshot: Snapshot) -> None:
+    present = set(tables.every_table(tables.as_owner(db.session.connection())))
+    if foreign := sorted(present - Table.metadata.tables.keys() - {"alembic_version"}):
+        raise Conflict(
+            "installation_not_empty",
+            f"This database has tables that are not the app's ({', '.join(foreign[:5])}), and a restore would empty "
+            "them. Restore into a database of its own.",
+        )
+    if ownership.store_owner() == str(snapshot.vault_uid):
+        held = {blobs.key(blob.sha256) for blob in snapshot.blobs}
+        if any(key not in held for key in storage.keys(blobs.FOLDER)):
+            raise Conflict(
+                "store_not_empty",
+                "The file store has files that this snapshot lacks, which the restored library would remove as "
+                "litter. Set STORAGE_URL to a new one: the backup holds all that a restore needs.",
+            )
 
 
 def _refusal(problems: list[str], acceptable: bool) -> Invalid:

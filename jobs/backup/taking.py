@@ -15,11 +15,11 @@ from webapp.catalog import audit, backups, blobs
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Vault
 from webapp.catalog.tables.documents import Document
-from webapp.refusals import Invalid, Unavailable
+from webapp.refusals import Conflict, Invalid, Unavailable
 
 
-def take(folder: Folder) -> Snapshot:
-    """Commits."""
+def take(folder: Folder, accept_damage: bool = False) -> tuple[Snapshot, list[str]]:
+    """Also gives the keys of the damaged files that were accepted. Commits."""
     location = str(folder.path)
     with folder.writing(), _holding_blobs() as connection:
         with connection.begin():
@@ -27,18 +27,20 @@ def take(folder: Folder) -> Snapshot:
             # Makes a user who does not own the tables fail, rather than back up only the rows that it may see.
             owner.execute("SET LOCAL row_security = off")
             snapshot = _begin(connection, folder)
+            _require_same_library(snapshot, folder)
             backups.record(snapshot.id, location, snapshot.created_at, snapshot.document_ids, finished=False)
             db.session.commit()
             for table in shown(sorted(set(tables.every_table(owner)) - tables.LEFT_OUT), "Copying tables"):
                 snapshot.tables[table] = dumping.dump(owner, table, folder)
             snapshot.sequences, snapshot.blobs = tables.sequences(owner), dumping.used_blobs(owner)
-        _copy_blobs(snapshot, folder)
+        if (lost := _copy_blobs(snapshot, folder)) and not accept_damage:
+            raise _refusal(lost)
         folder.finish(snapshot)
         backups.record(snapshot.id, location, snapshot.created_at, snapshot.document_ids)
         audit.record("backup.create", snapshot.id, documents=len(snapshot.document_ids))
         db.session.commit()
         _clear_unfinished(folder)
-    return snapshot
+    return snapshot, lost
 
 
 @contextmanager
@@ -63,7 +65,20 @@ def _begin(connection: Connection, folder: Folder) -> Snapshot:
     )
 
 
-def _copy_blobs(snapshot: Snapshot, folder: Folder) -> None:
+def _require_same_library(snapshot: Snapshot, folder: Folder) -> None:
+    """A schedule that lacks the settings would back up a new, empty library, and a restore would take that."""
+    for earlier in reversed(snapshot.earlier):
+        with suppress(Invalid):
+            if folder.snapshot(earlier).vault_uid != snapshot.vault_uid:
+                raise Conflict(
+                    "backup_of_another_library",
+                    f"{folder.path} holds snapshots of another library. "
+                    "Check CHATMAESTRO_HOME or DATABASE_URL, or give this library a folder of its own.",
+                )
+            return
+
+
+def _copy_blobs(snapshot: Snapshot, folder: Folder) -> list[str]:
     """A copy that the folder already has is read again, so that a new snapshot never rests on a rotten one."""
     lost = []
     for blob in shown(snapshot.blobs, "Copying files"):
@@ -72,12 +87,16 @@ def _copy_blobs(snapshot: Snapshot, folder: Folder) -> None:
                 folder.add(blob.sha256, storage.stream(blobs.key(blob.sha256)))
             if folder.fault(blob.sha256):
                 lost.append(blobs.key(blob.sha256))
-    if lost:
-        raise Unavailable(
-            "store_damaged",
-            f"No snapshot was made, because the file store has lost or changed {', '.join(lost[:5])}"
-            f"{' and more' if lost[5:] else ''}. `chatmaestro verify` names the documents, and what to do.",
-        )
+    return lost
+
+
+def _refusal(lost: list[str]) -> Unavailable:
+    return Unavailable(
+        "store_damaged",
+        f"No snapshot was made, because the file store has lost or changed {', '.join(lost[:5])}"
+        f"{' and more' if lost[5:] else ''}. `chatmaestro verify` names the documents, and what to do. "
+        "--accept-damage backs up the rest.",
+    )
 
 
 def _clear_unfinished(folder: Folder) -> None:

@@ -5,7 +5,8 @@ import click
 
 @click.command()
 @click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
-def backup(directory: Path) -> None:
+@click.option("--accept-damage", is_flag=True, help="Back up the rest, if the store has lost or changed some files.")
+def backup(directory: Path, accept_damage: bool) -> None:
     """Add a snapshot to DIR, and print its id. The app may be running.
 
     Only what DIR does not hold yet is written.
@@ -18,7 +19,9 @@ def backup(directory: Path) -> None:
     from webapp.pages.filters import counted
 
     with installation():
-        snapshot = take(Folder(directory))
+        snapshot, lost = take(Folder(directory), accept_damage)
+    for key in lost:
+        click.echo(f"The file store has lost or changed {key}, so the snapshot lacks it.", err=True)
     click.echo(snapshot.id)
     held = f"{counted(len(snapshot.document_ids), 'document')}, {decimal(snapshot.size)}"
     click.echo(f"Added a snapshot to {directory}: {held}.", err=True)

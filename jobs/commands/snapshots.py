@@ -3,7 +3,7 @@ from uuid import UUID
 
 import click
 
-DIRECTORY = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+DIRECTORY = click.Path(file_okay=False, resolve_path=True, path_type=Path)
 
 
 @click.group()
@@ -23,6 +23,7 @@ def list_snapshots(directory: Path) -> None:
 
     folder = Folder(directory)
     with folder.explained():
+        folder.find()
         for snapshot_id in folder.manifests():
             try:
                 each = folder.snapshot(snapshot_id)
@@ -37,7 +38,8 @@ def list_snapshots(directory: Path) -> None:
 @snapshots.command()
 @click.argument("directory", metavar="DIR", type=DIRECTORY)
 @click.argument("snapshot_id", metavar="ID", type=click.UUID)
-def forget(directory: Path, snapshot_id: UUID) -> None:
+@click.option("--gone", is_flag=True, help="It has been deleted by hand, so only take it off the library's record.")
+def forget(directory: Path, snapshot_id: UUID, gone: bool) -> None:
     """Remove a snapshot for good, with all that no other snapshot holds."""
     from rich.filesize import decimal
 
@@ -46,5 +48,5 @@ def forget(directory: Path, snapshot_id: UUID) -> None:
     from jobs.commands.context import installation
 
     with installation():
-        freed = forgetting.forget(Folder(directory), snapshot_id)
+        freed = forgetting.forget(Folder(directory), snapshot_id, gone)
     click.echo(f"Forgot snapshot {snapshot_id}, which freed {decimal(freed)}.")

@@ -1,3 +1,6 @@
+import errno
+import hashlib
+import shutil
 from contextvars import Context
 from random import Random
 
@@ -9,7 +12,7 @@ from jobs.backup.folder import Folder
 from jobs.task import as_worker
 from tests import samples
 from tests.clients import ok
-from webapp import storage
+from webapp import schema, storage
 from webapp.catalog import blobs
 from webapp.digests import sha256
 
@@ -133,3 +136,45 @@ def test_a_rotten_copy_is_mended_and_a_rotten_original_is_not_copied(admin, back
     storage.put(blobs.key(name), b"A test.")
     assert blobs.key(name) in command("backup", tmp_path / "other", status=1).output
     assert not Folder(tmp_path / "other").manifests()
+    assert blobs.key(name) in command("backup", tmp_path / "other", "--accept-damage").output
+    assert name in command("verify", tmp_path / "other", status=1).output
+
+
+def test_a_folder_takes_the_snapshots_of_one_library(back_up, move, command, folder):
+    back_up()
+    schema.migrate(move().url)
+    assert "another library" in command("backup", folder, status=1).output
+    assert len(Folder(folder).manifests()) == 1
+
+
+def test_the_record_of_a_snapshot_stays_while_it_may_still_exist(admin, back_up, command, folder, tmp_path):
+    document = admin.ingest("A text.")
+    snapshot = back_up()
+    command("snapshots", "forget", shutil.copytree(folder, tmp_path / "copy"), snapshot)
+    shutil.rmtree(folder)
+    assert "Mount its disk" in command("snapshots", "forget", folder, snapshot, status=1).output
+    assert holding(admin, document) == [snapshot]
+    command("snapshots", "forget", folder, snapshot, "--gone")
+    assert holding(admin, document) == []
+
+
+def test_damaged_snapshots_can_be_forgotten_and_come_first(back_up, command, folder):
+    *damaged, whole = back_up(), back_up(), back_up()
+    for manifest in list(Folder(folder).manifests().values())[:2]:
+        manifest.write_text("{}")
+    assert damaged[0] in command("snapshots", "forget", folder, whole, status=1).output
+    for snapshot in damaged:
+        command("snapshots", "forget", folder, snapshot)
+    command("verify", folder)
+
+
+def test_a_bad_sector_is_damage_and_progress_shows_on_a_terminal(back_up, command, folder, monkeypatch):
+    def unreadable(*_):
+        raise OSError(errno.EIO, "")
+
+    back_up()
+    monkeypatch.setattr(hashlib, "file_digest", unreadable)
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    result = command("verify", folder, status=1)
+    assert "cannot be read from its disk" in result.stdout
+    assert "Checking the backup" in result.stderr

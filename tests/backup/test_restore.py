@@ -6,7 +6,8 @@ from jobs.backup import restoring, tables
 from tests import samples
 from tests.clients import ok
 from tests.working import work_until_idle
-from webapp import providers, schema
+from webapp import providers, schema, storage
+from webapp.catalog.database import Table
 
 TIDES = "Spring tides flood the causeway twice a month.\tA tab, a \\N and a “quote”."
 BREAD = "Sourdough needs a long, cool rise before it is baked."
@@ -93,6 +94,7 @@ def test_an_older_snapshot_is_restored_at_its_own_schema_and_then_migrated(
         "    op.execute('ALTER TABLE vault ALTER motto SET NOT NULL')\n"
     )
     monkeypatch.setattr(schema, "MIGRATIONS", later)
+    monkeypatch.setattr(Table.metadata, "tables", {**Table.metadata.tables, "shelf": None})
     new = move()
     command("restore", folder)
     assert new.sql("SELECT label, motto, version_num FROM shelf, vault, alembic_version") == [
@@ -169,3 +171,16 @@ def test_a_folder_without_that_snapshot_is_named(command, back_up, folder):
     back_up()
     absent = "00000000-0000-4000-8000-000000000000"
     assert f"holds no snapshot {absent}" in command("restore", folder, "--snapshot", absent, status=1).output
+
+
+def test_a_restore_destroys_no_table_and_no_file_that_it_finds(admin, back_up, move, command, folder, configure):
+    admin.ingest(BREAD)
+    back_up()
+    admin.ingest(TIDES)
+    surviving_store = storage.local_folder()
+    new = move()
+    new.sql("CREATE TABLE payroll AS SELECT 1 AS one")
+    assert "payroll" in command("restore", folder, status=1).output
+    new.sql("DROP TABLE payroll")
+    configure(STORAGE_URL=surviving_store.as_uri())
+    assert "files that this snapshot lacks" in command("restore", folder, status=1).output

@@ -75,7 +75,8 @@ class Traffic:
 
     def check_run(self, run_id):
         query, first = self.runs[run_id]
-        assert self._search(run_id, query) == first, f"The results of run {run_id} have moved."
+        now = self._search(run_id, query)
+        assert now == first, f"The results of run {run_id} have moved, from {first} to {now}."
 
     def one_round(self, number):
         self.add(KINDS[number % len(KINDS)])

@@ -11,7 +11,7 @@ from random import Random
 
 from jobs.embedded.processes import wait_until
 from tests.faults.traffic import PATIENCE_SECONDS, Traffic
-from tests.faults.victim import Victim
+from tests.faults.victim import STAGES, Victim
 from tests.site import Site
 
 RESUME_SECONDS = 60
@@ -78,6 +78,8 @@ def trial(seed, faults, say=lambda _: None, deadline=math.inf):
             "seed": seed,
             "faults": Counter(order[: len(waits)]),
             "jobs in hand when all workers were killed": victim.stages_hit,
+            "stages that no kill met": sorted(set(STAGES) - victim.stages_hit.keys()),
+            "jobs in hand when workers froze": victim.stages_frozen,
             "documents": outcomes,
             "replacements": traffic.replacements,
             "runs": len(traffic.runs),
@@ -134,4 +136,4 @@ if __name__ == "__main__":
     chosen = islice(cycle(Counter(FAULTS).elements()), options.faults)
     counts = trial(options.seed, chosen, lambda line: print(line, flush=True), time.monotonic() + 60 * options.minutes)
     print(json.dumps(counts, indent=2))
-    raise SystemExit(bool(counts["waits of over a minute"]))
+    raise SystemExit(bool(counts["waits of over a minute"] or counts["stages that no kill met"]))

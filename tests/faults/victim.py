@@ -15,6 +15,7 @@ from jobs.embedded.processes import wait_until
 from tests.stack import Stack
 
 LEASE_SECONDS = 3
+STAGES = ("fetch", "extract", "recognize", "embed", "embed_batch")
 
 LEASED = """
     SELECT task FROM (
@@ -32,7 +33,7 @@ class Victim(Stack):
             CHATMAESTRO_RETRY_SECONDS=0.1,
             CHATMAESTRO_FETCH_NETWORKS="127.0.0.1/32",
         )
-        self.random, self.stages_hit, self.earlier_output = random, Counter(), ""
+        self.random, self.stages_hit, self.stages_frozen, self.earlier_output = random, Counter(), Counter(), ""
         paths = [str(Path(__file__).with_name("injected")), os.environ.get("PYTHONPATH")]
         self.variables |= {
             "STORAGE_URL": (self.folder / "store").as_uri(),
@@ -56,16 +57,21 @@ class Victim(Stack):
 
     def kill_all_workers(self):
         workers = self._running("worker")
-        self._await_work(self.random.choice(["fetch", "extract", "recognize", "embed", "embed_batch"]))
+        self._await_work(*(stage for stage in STAGES if stage not in self.stages_hit))
         self._signal(workers, signal.SIGKILL)
         self.stages_hit.update(task for (task,) in self.sql(LEASED))
 
     def freeze_a_worker(self):
-        frozen = [self.random.choice(self._running("worker"))]
+        """No row says which worker holds a lease, so all freeze, and one stays so while the other takes over."""
+        workers = self._running("worker")
+        self.random.shuffle(workers)
         self._await_work()
-        self._signal(frozen, signal.SIGSTOP)
-        time.sleep(LEASE_SECONDS + self.random.uniform(0.5, 1.5))
-        self._signal(frozen, signal.SIGCONT)
+        self._signal(workers, signal.SIGSTOP)
+        self.stages_frozen.update(task for (task,) in self.sql(LEASED))
+        time.sleep(LEASE_SECONDS + 0.2)
+        self._signal(workers[1:], signal.SIGCONT)
+        time.sleep(self.random.uniform(0.5, 1.5))
+        self._signal(workers, signal.SIGCONT)
 
     def kill_web(self):
         [web] = self._running("web")
@@ -110,12 +116,12 @@ class Victim(Stack):
         time.sleep(self.random.uniform(1, 2))
         (self.folder / "full").unlink()
 
-    def _await_work(self, task=None):
-        """So that the fault meets a job, of that task if one comes soon enough."""
+    def _await_work(self, *tasks):
+        """So that the fault meets a job, of one of those tasks if it comes soon enough."""
         deadline = time.monotonic() + 1
         with psycopg.connect(self.environment["DATABASE_URL"], autocommit=True) as connection:
             while time.monotonic() < deadline:
-                if any(task in (None, found) for (found,) in connection.execute(LEASED).fetchall()):
+                if any(found in (tasks or STAGES) for (found,) in connection.execute(LEASED).fetchall()):
                     return
                 time.sleep(0.01)
 

@@ -5,7 +5,7 @@ BIN := .venv/bin
 COMPILE := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
 	--no-annotate --custom-compile-command 'make lock'
 
-.PHONY: run test test-browser faults lint lock environment
+.PHONY: run test test-browser faults bench lint lock environment
 
 run: .venv/installed
 	@exec $(BIN)/chatmaestro up
@@ -18,6 +18,9 @@ test-browser: .venv/installed-dev
 
 faults: .venv/installed-dev
 	$(BIN)/python -m tests.faults.trial $(ARGS)
+
+bench: .venv/installed-dev .venv-peers/installed
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -37,6 +40,11 @@ lock: | environment
 .venv/installed-dev: pyproject.toml requirements-dev.txt | environment
 	$(BIN)/python -m pip install --requirement requirements-dev.txt --editable '.[dev]'
 	@touch $@ .venv/installed
+
+.venv-peers/installed: tests/benchmarks/peers/requirements.txt
+	'$(PYTHON)' -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --requirement $<
+	@touch $@
 
 # Looks for pip, not for the folder: an interrupted `venv` leaves a folder without it.
 environment:

@@ -1,8 +1,10 @@
 """The real `chatmaestro up` with its default settings, and an admin's client for it."""
 
 import time
+from collections import Counter
 from contextlib import contextmanager
 
+import psutil
 import psycopg
 
 from tests import samples
@@ -30,6 +32,17 @@ def warm_up(client):
         await_all(client)
     for document in client.get("/documents").json()["items"]:
         client.delete(f"/documents/{document['id']}").raise_for_status()
+
+
+def cpu_seconds(stack):
+    """What each kind of process has used so far, with its children."""
+
+    def used(pid):
+        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        return sum(sum(each.cpu_times()[:4]) for each in family)
+
+    kinds = {kind: sum(map(used, stack.pids(kind))) for kind in ("web", "worker", "postgres", "valkey")}
+    return Counter(kinds | {"client": time.process_time()})
 
 
 def await_all(client, condition="attachable"):

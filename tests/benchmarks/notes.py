@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.benchmarks import app, embedder, prose
-from tests.benchmarks.figures import as_long, seconds
+from tests.benchmarks.figures import Figure, as_long, seconds
 
 NOTES = 1000
 WORDS = 60
@@ -17,10 +17,14 @@ def measure(options):
     for _ in range(options.rounds):
         with app.running() as client:
             app.warm_up(client)
+            before = app.cpu_seconds(client.stack)
             ours.append(seconds(_ingest, client, notes))
+            used = app.cpu_seconds(client.stack) - before
             assert client.sql("SELECT count(*) FROM document WHERE attachable") == [(NOTES,)]
             alone.append(embedder.seconds_alone(client, notes))
     yield as_long(f"{NOTES:,} notes of {WORDS} words, beside our embedder alone", ours, alone, at_most=5)
+    shares = ", ".join(f"{kind} {1000 * each / NOTES:.0f}" for kind, each in used.most_common())
+    yield Figure("CPU time for a note, in the last round", 1000 * used.total() / NOTES, "ms", shares)
 
 
 def _ingest(client, notes):

@@ -4,11 +4,12 @@ import pypdfium2
 
 
 def words(folder):
-    """Those of the folder's PDFs, in order, without the numbers and symbols."""
-    found = []
+    """Those of the English pages of the folder's PDFs, without numbers and symbols. Other text has more tokens."""
+    pages = []
     for file in sorted(folder.glob("*.pdf")):
         with pypdfium2.PdfDocument(file) as pdf:
-            found += (word for page in pdf for word in page.get_textpage().get_text_bounded().split())
+            pages += (page.get_textpage().get_text_bounded().split() for page in pdf)
+    found = (word for page in pages if page.count("the") > len(page) / 50 for word in page)
     return [word for word in found if word.isascii() and word.rstrip(".,").isalpha()]
 
 

@@ -6,7 +6,7 @@ from uuid import UUID
 from sqlalchemy import select
 
 from webapp import storage
-from webapp.catalog import snapshots
+from webapp.catalog import listing, snapshots
 from webapp.catalog.actors import WORKER, act_as, current_actor
 from webapp.catalog.database import db
 from webapp.catalog.tables.documents import Document
@@ -23,6 +23,8 @@ def reindex(document_ids: list[UUID]) -> Iterator[tuple[UUID, bool]]:
     caller = current_actor()
     act_as(WORKER)
     try:
+        listing.rebuild()
+        db.session.commit()
         for document_id in document_ids:
             for publication_id in db.session.scalars(select(Publication.id).filter_by(document_id=document_id)).all():
                 rebuilding.rebuild(publication_id)

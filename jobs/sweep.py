@@ -21,6 +21,7 @@ from webapp.catalog import (
     sign_in,
     snapshots,
     switching,
+    tallies,
     workers,
 )
 from webapp.catalog.database import db
@@ -45,6 +46,7 @@ def sweep() -> None:
     waiting = queue.waiting() if due else set()
     for task, lost in groupby((each for each in due if each not in waiting), itemgetter(0)):
         queue.send(task, *map(itemgetter(1), lost))
+    tallies.fold()
     db.session.commit()
     switching.advance()
     db.session.commit()

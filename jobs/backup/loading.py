@@ -62,6 +62,7 @@ def load(connection: Connection, snapshot: Snapshot, folder: Folder) -> None:
         raise Invalid("backup_damaged", f"The snapshot's catalog is not sound ({cause}). Use another.") from error
     _advance_sequences(owner, snapshot.sequences)
     schema.upgrade(connection)
+    owner.execute("SELECT rebuild_labels(), rebuild_tallies()")
     owner.execute(SQL("ANALYZE {}").format(tables.listed(tables.every_table(owner))))
 
 

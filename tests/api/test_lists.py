@@ -5,13 +5,16 @@ import pytest
 from tests.clients import ok, refusal
 
 
-def test_pages_give_every_document_once_newest_first(admin):
-    added = [ok(admin.upload(f"Note {number}"), 201)["id"] for number in range(5)]
-    listed, after = [], ""
-    while after is not None:
-        page = ok(admin.get(f"/documents?limit=2&after={after}"))
-        listed, after = listed + [each["id"] for each in page["items"]], page["next"]
-    assert listed == added[::-1]
+def test_pages_give_every_document_once_in_the_order_asked_for(admin):
+    for title in "bEaDc":
+        ok(admin.upload("A note.", title=title), 201)
+    for sort, expected in {"": "cDaEb", "oldest": "bEaDc", "title": "abcDE", "title_desc": "EDcba"}.items():
+        listed, after = "", ""
+        while after is not None:
+            page = ok(admin.get(f"/documents?limit=2&sort={sort}&after={after}"))
+            listed, after = listed + "".join(each["title"] for each in page["items"]), page["next"]
+        assert listed == expected
+    assert admin.get("/documents?sort=size").status_code == 422
 
 
 def test_words_in_a_title_are_only_words(admin):

@@ -12,6 +12,9 @@ from webapp.catalog.database import Table
 TIDES = "Spring tides flood the causeway twice a month.\tA tab, a \\N and a “quote”."
 BREAD = "Sourdough needs a long, cool rise before it is baked."
 
+TALLIES = (
+    "SELECT tag, extraction_status, sum(documents) FROM tallied GROUP BY 1, 2 HAVING sum(documents) > 0 ORDER BY 1, 2"
+)
 RULES = """
     SELECT conrelid::regclass::text, conname, pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid <> 0
         AND connamespace = 'public'::regnamespace
@@ -28,7 +31,7 @@ def results(api, run):
 def test_a_restore_gives_the_same_texts_vault_and_run_results_with_no_model(
     admin, work, owner, back_up, move, command, folder, monkeypatch
 ):
-    tides, bread = admin.ingest(TIDES), admin.ingest(samples.text_pdf(BREAD, "Rye is denser."), "bread.pdf")
+    tides, bread = admin.ingest(TIDES, tags="sea"), admin.ingest(samples.text_pdf(BREAD, "Rye is denser."), "bread.pdf")
     run = admin.start_run(tides, bread)
     ok(admin.replace(tides, "Neap tides leave the causeway dry."))
     work()
@@ -45,7 +48,7 @@ def test_a_restore_gives_the_same_texts_vault_and_run_results_with_no_model(
     assert (*after, new.admin.text(tides)) == before
     assert BREAD in (new.store / bread["extracted_text_path"]).read_text()
     for table in tables.PROJECTIONS:
-        everything = f"SELECT * FROM {table} ORDER BY 1, 2"
+        everything = TALLIES if table == "document_tally" else f"SELECT * FROM {table} ORDER BY 1, 2"
         assert new.sql(everything) == owner.execute(everything).fetchall() != []
     assert new.sql(RULES) == owner.execute(RULES).fetchall()
     assert new.sql("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user") == [(False,)]

@@ -1,5 +1,7 @@
 import html
 import re
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +10,7 @@ from tests.clients import ok
 from tests.site import Site
 from webapp.catalog import documents, workers
 from webapp.catalog.actors import WORKER
+from webapp.pages import polling
 
 POLL = {"HX-Request": "true"}
 
@@ -83,3 +86,50 @@ def test_only_an_admin_sees_write_controls(admin, browser_as, role):
     assert ('href="/embeddings"' in listed.text) == (role != "runner")
     for control in ("Add documents", "Retry", "New source", "Rename"):
         assert (control in listed.text + page.text) == (role == "admin")
+
+
+def test_headings_sort_and_the_counts_follow_the_filter(admin, browser_as):
+    for title, tag in (("beach", "sea"), ("Été", "sea"), ("Anchor", "sea"), ("Field", "sea"), ("Hill", "land")):
+        admin.upload("Text.", title=title, tags=tag)
+    browser = browser_as("reviewer")
+    tagged = browser.get("/documents?tag=sea")
+    assert re.findall(r'"count">(\d+)', tagged.text) == ["4", "4", "0", "0", "0", "0"]
+    by_title = browser.get(link(tagged, "Document</a>"))
+    assert titles(by_title) == ["Anchor", "beach", "Été", "Field"]
+    assert 'name="sort" value="title"' in by_title.text
+    assert titles(browser.get(link(by_title, "Document</a>"))) == ["Field", "Été", "beach", "Anchor"]
+    assert titles(browser.get(link(tagged, "Added"))) == ["beach", "Été", "Anchor", "Field"]
+
+
+def test_a_poll_shows_whatever_has_changed_in_a_row(admin, browser_as, owner, work):
+    document = ok(admin.upload("The tide turns twice a day."), 201)
+    work(jobs=1)
+    poll = partial(browser_as("admin").get, "/documents", headers=POLL)
+    assert badges(poll())[2] == "Queued"
+    for change, shown in (
+        ("UPDATE embedding_ingest_registry SET paused = true", "Paused"),
+        ("UPDATE embedding_ingest_registry SET paused = false", "Queued"),
+        ("UPDATE embedding_job SET status = 'running', progress = '3 of 9'", "3 of 9"),
+        ("UPDATE embedding_job SET status = 'failed', error = 'It broke.'", "Failed"),
+    ):
+        owner.execute(change)
+        assert badges(poll())[2] == shown
+    ok(admin.patch(f"/documents/{document['id']}", {"title": "Tides"}))
+    assert (titles(poll()), "Retry" in poll().text) == (["Tides"], True)
+    assert "Retry" not in browser_as("reviewer").get("/documents", headers=POLL).text
+
+
+def test_only_reviewers_share_a_poll_and_only_for_a_moment(admin, browser_as, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 1)
+    monkeypatch.setattr(polling, "time", clock)
+    first, second, third = map(browser_as, ("reviewer", "reviewer", "admin"))
+    assert titles(first.get("/documents?q=shared", headers=POLL)) == []
+    admin.upload("Text.", title="Shared")
+    assert titles(second.get("/documents?q=shared", headers=POLL)) == []
+    assert (
+        titles(second.get("/documents?q=shared"))
+        == titles(third.get("/documents?q=shared", headers=POLL))
+        == ["Shared"]
+    )
+    clock.monotonic = lambda: 2
+    assert titles(second.get("/documents?q=shared", headers=POLL)) == ["Shared"]

@@ -10,10 +10,11 @@ from webapp.api.document_answers import DocumentAnswer, document_answer
 from webapp.api.idempotency import create_once
 from webapp.api.routing import Answer, Items, Paging, committed, route
 from webapp.api.uploads import NewSource
-from webapp.catalog import documents, listing, texts
+from webapp.catalog import documents, texts
 from webapp.catalog.database import db
+from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.documents import Description
-from webapp.catalog.listing import DocumentFilter
+from webapp.catalog.listing import Listing
 from webapp.catalog.tables.access import Role, Vault
 from webapp.catalog.tables.documents import Document
 from webapp.downloads import rendition_response
@@ -23,7 +24,7 @@ class VaultAnswer(Answer):
     vault_uid: UUID
 
 
-class DocumentQuery(DocumentFilter, Paging):
+class DocumentQuery(DocumentFilter, Paging, frozen=True):
     pass
 
 
@@ -44,8 +45,8 @@ def add_document(body: NewSource) -> DocumentAnswer:
 @route("GET", "/documents")
 @allow(*READERS)
 def list_documents(query: DocumentQuery) -> Items[DocumentAnswer]:
-    """Newest first."""
-    return Items[DocumentAnswer].of(listing.documents(query, query.after, query.limit), document_answer)
+    """Newest first, unless `sort` says otherwise."""
+    return Items[DocumentAnswer].of(Listing(query).documents(query.after, query.limit), document_answer)
 
 
 @route("GET", "/documents/<uuid:document_id>")

@@ -51,7 +51,7 @@ class JobFilter(Paging):
 @allow(Role.ADMIN)
 def get_system() -> SystemAnswer:
     """The workers, the queue, the storage used, the last backup, and what is wrong."""
-    return SystemAnswer.model_validate(vars(system.status()))
+    return SystemAnswer.model_validate(vars(system.status(system.measure_space())))
 
 
 @route("GET", "/jobs")

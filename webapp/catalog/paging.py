@@ -2,6 +2,7 @@
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import dataclass
+from functools import cache
 from types import GenericAlias
 from typing import Any, Generic, TypeVar
 
@@ -26,8 +27,7 @@ def page(
     query: Select[T], *order: InstrumentedAttribute[Any], after: str | None, limit: int, descending: bool = True
 ) -> Page[T]:
     """`order` must end in a unique column."""
-    shape: Any = GenericAlias(tuple, tuple(column.type.python_type for column in order))
-    place = TypeAdapter(shape)
+    place = _place(*(column.type.python_type for column in order))
     if after:
         try:
             start = place.validate_json(urlsafe_b64decode(after))
@@ -36,14 +36,20 @@ def page(
         query = query.where(tuple_(*order) < start if descending else tuple_(*order) > start)
     query = query.order_by(*(column.desc() if descending else column for column in order))
     try:
-        items = list(db.session.scalars(query.limit(limit + 1)))
+        rows = db.session.execute(query.add_columns(*order).limit(limit + 1)).all()
     except DataError as error:
         # Well formed, but with a value that its column cannot hold.
         raise (_foreign_cursor() if after else error) from None
-    if len(items) <= limit:
+    items = [row[0] for row in rows[:limit]]
+    if len(rows) <= limit:
         return Page(items, None)
-    last = tuple(getattr(items[limit - 1], column.key) for column in order)
-    return Page(items[:limit], urlsafe_b64encode(place.dump_json(last)).decode())
+    return Page(items, urlsafe_b64encode(place.dump_json(rows[limit - 1][1:])).decode())
+
+
+@cache
+def _place(*types: type) -> TypeAdapter[Any]:
+    shape: Any = GenericAlias(tuple, types)
+    return TypeAdapter(shape)
 
 
 def _foreign_cursor() -> Invalid:

@@ -5,12 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from webapp.catalog import attachments, experiments
 from webapp.catalog.actors import current_actor
 from webapp.catalog.database import db
-from webapp.catalog.listing import DocumentFilter
+from webapp.catalog.document_filter import DocumentFilter
+from webapp.catalog.listing import Listing
 from webapp.catalog.tables.documents import Document
 
 OFFERED = 50
@@ -30,19 +31,26 @@ class Choices:
 
 
 def choices(experiment_id: UUID, wanted: DocumentFilter, picked: Collection[UUID]) -> Choices:
-    unattached = select(Document).where(Document.id.not_in(experiments.attached_ids(experiment_id)))
-    unattached = unattached.order_by(Document.created_at.desc(), Document.id.desc())
-    ticked, matching = Document.id == func.any(list(picked)), wanted.narrow(unattached)
-    offered = db.session.scalars(matching.where(Document.attachable, ~ticked).limit(OFFERED + 1)).all()
-    withheld = db.session.scalars(matching.where(~Document.attachable).limit(EXPLAINED)).all()
+    unattached, ticked = (
+        Document.id.not_in(experiments.attached_ids(experiment_id)),
+        Document.id == func.any(list(picked)),
+    )
+    usable, unusable = (Listing(wanted.model_copy(update={"attachable": each})) for each in (True, False))
+    offered = usable.ids(unattached, ~ticked, limit=OFFERED)
+    withheld = _newest(Document.id.in_(unusable.ids(unattached, limit=EXPLAINED).items))
     reasons = attachments.obstacles([document.id for document in withheld])
     return Choices(
-        picked=list(db.session.scalars(unattached.where(Document.attachable, ticked))),
-        offered=list(offered[:OFFERED]),
-        more=len(offered) > OFFERED,
+        picked=_newest(unattached, Document.attachable.expression, ticked),
+        offered=_newest(Document.id.in_(offered.items)),
+        more=offered.next is not None,
         withheld=[(each, attachments.REASONS[reasons[each.id]]) for each in withheld if each.id in reasons],
         unseen=_unseen(experiment_id, wanted.tag, withheld),
     )
+
+
+def _newest(*which: ColumnElement[bool]) -> list[Document]:
+    query = select(Document).where(*which).order_by(Document.created_at.desc(), Document.id.desc())
+    return list(db.session.scalars(query))
 
 
 def _unseen(experiment_id: UUID, tag: str | None, explained: Collection[Document]) -> Counter[str]:

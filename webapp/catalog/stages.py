@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from webapp.catalog import profiles, swaps
+from webapp.catalog import swaps
 from webapp.catalog.failures import ATTEMPTS
 from webapp.catalog.tables.documents import Document, ExtractionStatus
 from webapp.catalog.tables.jobs import Job, JobStatus
@@ -57,7 +57,7 @@ def _vectors(document: Document) -> Stage:
     job = document.embedding_job
     if job is None:
         return Stage("vectors", State.WAITING, "needs text")
-    if job.unfinished and profiles.registry().paused:
+    if job.unfinished and document.embedding_paused:
         return Stage("vectors", State.WAITING, "paused", "Embedding is paused. Resume it on the Embeddings screen.")
     if job.status != JobStatus.DONE:
         return _of_job("vectors", job, "embedding")

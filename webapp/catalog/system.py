@@ -9,11 +9,11 @@ from redis import RedisError
 from sqlalchemy import exists, func, select
 
 from webapp import storage
-from webapp.catalog import backlog, backups, ownership, profiles, queue, workers
+from webapp.catalog import backlog, backups, ownership, profiles, queue, tallies, workers
 from webapp.catalog.backlog import Depth
 from webapp.catalog.database import db
 from webapp.catalog.tables.backups import Backup
-from webapp.catalog.tables.documents import Blob, Document, ExtractionStatus
+from webapp.catalog.tables.documents import Blob, Document
 from webapp.catalog.tables.jobs import Worker
 from webapp.settings import MIB, settings
 
@@ -47,14 +47,15 @@ class Status:
     problems: list[Problem]
 
 
-def status() -> Status:
-    alive, depth, space, backup = workers.alive(), backlog.depth(), _space(), backups.latest()
+def status(space: Space) -> Status:
+    alive, depth, backup = workers.alive(), backlog.depth(), backups.latest()
     now = db.session.scalars(select(func.now())).one()
     found = [*_of_services(alive), *_of_store(space), *_of_work(depth, now), *_of_backups(backup, now)]
     return Status(alive, depth, space, backup, sorted(found, key=lambda problem: not problem.stops_work))
 
 
-def _space() -> Space:
+def measure_space() -> Space:
+    """This reads a row for every file."""
     files, size = db.session.execute(select(func.count(), func.coalesce(func.sum(Blob.size), 0))).one()
     database = db.session.scalars(select(func.pg_database_size(func.current_database()))).one()
     folder = storage.local_folder()
@@ -87,8 +88,7 @@ def _of_work(depth: Depth, now: datetime) -> Iterator[Problem]:
         yield Problem("embedding_paused", "Embedding is paused. Resume it on the Embeddings screen.")
     if depth.waiting_since and now - depth.waiting_since > LONG_WAIT:
         yield Problem("long_wait", "Work has waited for over half an hour. More workers would shorten the queue.")
-    has_failed = (Document.extraction_status == ExtractionStatus.FAILED) | Document.embedding_failed
-    if failed := db.session.scalar(select(func.count()).where(Document.needs_attention, has_failed)):
+    if failed := tallies.failed():
         many = "One document has" if failed == 1 else f"{failed:,} documents have"
         yield Problem("documents_failed", f"{many} failed. The Documents screen says why, and what to do.")
 

@@ -1,15 +1,17 @@
 """The Documents screen. One fragment serves both the page and its poll."""
 
 from functools import partial
-from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webapp.access import READERS, allow
-from webapp.catalog import listing, stages
-from webapp.catalog.listing import DocumentFilter
-from webapp.pages.polling import is_poll, workers_missing
+from webapp.catalog import tallies
+from webapp.catalog.document_filter import DocumentFilter
+from webapp.catalog.listing import Listing
+from webapp.catalog.tables.documents import ExtractionStatus
+from webapp.pages import document_rows
+from webapp.pages.polling import is_poll, shared_by_reviewers, workers_missing
 from webapp.settings import settings
 
 blueprint = Blueprint("documents", __name__)
@@ -23,25 +25,23 @@ def home() -> ResponseReturnValue:
 
 @blueprint.get("/documents")
 @allow(*READERS)
+@shared_by_reviewers
 def index() -> str:
-    wanted = DocumentFilter.model_validate(request.args.to_dict())
-    after = request.args.get("after")
-    page, counts, stalled = listing.documents(wanted, after), listing.counts(), workers_missing()
+    wanted, after = DocumentFilter.model_validate(request.args.to_dict()), request.args.get("after")
+    listing, stalled = Listing(wanted), workers_missing()
+    page, pending = listing.ids(after=after), listing.count(status=ExtractionStatus.PENDING, needs_attention=None)
+    rows = document_rows.rows(wanted, page.items)
     return render_template(
         "documents/table.html" if is_poll() else "documents.html",
         wanted=wanted,
         after=after,
         page=page,
-        counts=counts,
-        tags=listing.tags(),
-        stages=stages.stages,
+        rows=rows.html,
+        count=listing.count,
+        any_documents=bool(page.items) or any(listing.library.values()),
+        tags=tallies.tags(),
         stalled=stalled,
-        moving=not stalled and (counts["pending"] > 0 or any(map(stages.is_moving, page.items))),
-        address=partial(_address, wanted),
+        moving=not stalled and (pending.number > 0 or rows.moving),
+        address=partial(document_rows.address, wanted),
         max_file_mib=settings().max_file_mib,
     )
-
-
-def _address(wanted: DocumentFilter, **changes: Any) -> str:
-    """This screen with the same filter, but for `changes`. None takes a part away."""
-    return url_for("documents.index", **wanted.model_dump(mode="json") | changes)

@@ -8,10 +8,10 @@ from pydantic import TypeAdapter
 from werkzeug import Response
 
 from webapp.access import RESEARCHERS, allow
-from webapp.catalog import experiments, listing, picker, pinning
+from webapp.catalog import experiments, picker, pinning, tallies
 from webapp.catalog.database import db
+from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.fields import Tag
-from webapp.catalog.listing import DocumentFilter
 from webapp.catalog.pinning import Start
 from webapp.pages.experiments import back_to
 from webapp.pages.filters import counted
@@ -87,6 +87,6 @@ def _picker(experiment_id: UUID) -> dict[str, Any]:
     return {
         "experiment": experiments.get(experiment_id),
         "wanted": wanted,
-        "tags": listing.tags(),
+        "tags": tallies.tags(),
         "choices": picker.choices(experiment_id, wanted, _picked()),
     }

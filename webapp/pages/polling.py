@@ -1,5 +1,10 @@
 """What the screens that keep themselves current have in common."""
 
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache, wraps
+from threading import Lock
 from typing import cast
 
 from flask import Response, request
@@ -9,6 +14,10 @@ from htmx_flask.requests import HtmxAwareRequest
 from webapp.access import STAFF
 from webapp.catalog import workers
 from webapp.catalog.actors import current_actor
+from webapp.catalog.tables.access import Role
+
+#: Less than the shortest wait between polls, so that no poll is answered with what its page has already shown.
+SHARED_SECONDS = 0.9
 
 
 def is_poll() -> bool:
@@ -23,3 +32,34 @@ def saved() -> Response:
 def workers_missing() -> bool:
     """Always False for a runner, who may not see the workers."""
     return current_actor().role in STAFF and not workers.alive()
+
+
+def shared_by_reviewers(view: Callable[[], str]) -> Callable[[], str]:
+    """Renders a poll once for all reviewers who ask at about the same time.
+
+    They all see the same, and change nothing that they would expect to see at once.
+    """
+
+    @wraps(view)
+    def answer() -> str:
+        if not (is_poll() and current_actor().role == Role.REVIEWER):
+            return view()
+        shared = _shared(request.full_path)
+        with shared.lock:
+            if (now := time.monotonic()) > shared.until:
+                shared.html, shared.until = view(), now + SHARED_SECONDS
+            return shared.html
+
+    return answer
+
+
+@dataclass
+class _Shared:
+    html: str = ""
+    until: float = 0
+    lock: Lock = field(default_factory=Lock)
+
+
+@lru_cache(maxsize=128)
+def _shared(_address: str) -> _Shared:
+    return _Shared()

@@ -8,9 +8,10 @@ from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
 from webapp.access import STAFF, allow
-from webapp.catalog import connections, consent, listing, passage_previews, plans, profiles, switching
+from webapp.catalog import connections, consent, passage_previews, plans, profiles, switching
 from webapp.catalog.database import db
-from webapp.catalog.listing import DocumentFilter
+from webapp.catalog.document_filter import DocumentFilter
+from webapp.catalog.listing import Listing
 from webapp.catalog.tables.access import Role
 from webapp.pages import profile_form
 from webapp.providers.presets import PRESETS
@@ -55,7 +56,7 @@ def show(profile_id: UUID) -> str:
         plan=plans.for_library(profile),
         decision=consent.decision(profile),
         terms=TERMS,
-        samples=listing.documents(DocumentFilter.model_validate({"status": "ready"})).items,
+        samples=Listing(DocumentFilter.model_validate({"status": "ready"})).documents().items,
     )
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator
 from sqlalchemy import select
 
 from webapp.access import READERS, allow
-from webapp.catalog import documents, listing
+from webapp.catalog import documents, tallies
 from webapp.catalog.database import db
 from webapp.catalog.fields import blank_is_none
 from webapp.catalog.tables.studies import Experiment, Run
@@ -93,7 +93,7 @@ def _scopes(form: Form) -> dict[str, Any]:
     runs = list(db.session.scalars(select(Run).order_by(Run.created_at.desc()).limit(OFFERED_STUDIES)))
     experiments += [fences.find_experiment(form.experiment)] if form.experiment else []
     runs += [fences.find_run(form.run)] if form.run else []
-    tags = listing.tags() + ([form.tag] if form.tag else [])
+    tags = tallies.tags() + ([form.tag] if form.tag else [])
     return {"tags": dict.fromkeys(tags), "experiments": dict.fromkeys(experiments), "runs": dict.fromkeys(runs)}
 
 

@@ -3,9 +3,14 @@ CREATE TABLE blob (
     size bigint NOT NULL
 );
 
+-- A title as it is sorted and searched: in lower case, without accents, and short enough for an index.
+CREATE FUNCTION folded(title text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN left(normalize(regexp_replace(normalize(lower(title), NFD), '[\u0300-\u036f]', '', 'g'), NFC), 500);
+
 CREATE TABLE document (
     id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     title text NOT NULL CHECK (title <> ''),
+    folded_title text COLLATE "C" NOT NULL GENERATED ALWAYS AS (folded(title)) STORED,
     source text NOT NULL CHECK (source ~* '^(stored:|https?://)'),
     mime text,
     tags text[] NOT NULL DEFAULT '{}',
@@ -36,9 +41,13 @@ CREATE TABLE document (
     CONSTRAINT ready_awaits_nothing CHECK (extraction_status <> 'ready' OR next_version_id IS NULL),
     CONSTRAINT failed_says_why CHECK ((extraction_status = 'failed') = (extraction_error IS NOT NULL))
 );
-CREATE INDEX ON document (created_at, id);
-CREATE INDEX ON document (extraction_status, created_at, id);
-CREATE INDEX ON document (created_at, id) WHERE needs_attention;
+-- The list's two orders: of every document, and of the few that most filters ask for. A filter reads no row that it rejects.
+CREATE INDEX ON document (created_at, id) INCLUDE (folded_title, extraction_status, needs_attention, attachable);
+CREATE INDEX ON document (folded_title, id) INCLUDE (extraction_status, needs_attention, attachable);
+CREATE INDEX ON document (created_at, id) INCLUDE (folded_title, extraction_status, needs_attention, attachable, retired_at)
+    WHERE NOT attachable OR needs_attention;
+CREATE INDEX ON document (folded_title, id) INCLUDE (extraction_status, needs_attention, attachable, retired_at)
+    WHERE NOT attachable OR needs_attention;
 CREATE INDEX ON document (id) WHERE snapshot_outdated;
 CREATE INDEX ON document USING hash (source);
 

@@ -3,11 +3,12 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from sqlalchemy import BigInteger, ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import BigInteger, ForeignKey, select
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from webapp.catalog.database import Json, Table
 from webapp.catalog.tables.columns import Id, Stamp, set_by_database
+from webapp.catalog.tables.profiles import Registry
 
 if TYPE_CHECKING:
     from webapp.catalog.tables.jobs import EmbeddingJob, ExtractionJob
@@ -54,6 +55,7 @@ class Document(Table):
 
     id: Mapped[Id]
     title: Mapped[str]
+    folded_title: Mapped[str] = set_by_database()
     source: Mapped[str]
     mime: Mapped[str | None]
     tags: Mapped[list[str]]
@@ -72,6 +74,8 @@ class Document(Table):
     warnings: Mapped[list[Json]] = set_by_database()
     attachable: Mapped[bool] = set_by_database()
     needs_attention: Mapped[bool] = set_by_database()
+    #: The same for every document. It is here so that a list can read it with its rows.
+    embedding_paused: Mapped[bool] = column_property(select(Registry.paused).scalar_subquery(), deferred=True)
 
     live_version: Mapped[ContentVersion | None] = relationship(foreign_keys=content_version_id, viewonly=True)
     next_version: Mapped[ContentVersion | None] = relationship(foreign_keys=next_version_id, viewonly=True)

@@ -1,0 +1,46 @@
+"""The rows of the Documents screen. They are most of its cost, and a poll seldom finds them changed."""
+
+import time
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from typing import Any
+from uuid import UUID
+
+from flask import render_template, url_for
+from markupsafe import Markup
+
+from webapp.catalog import listing, stages
+from webapp.catalog.actors import current_actor
+from webapp.catalog.document_filter import DocumentFilter
+from webapp.pages.polling import is_poll
+
+
+@dataclass(frozen=True)
+class Rows:
+    html: Markup
+    moving: bool
+
+
+def rows(wanted: DocumentFilter, ids: list[UUID]) -> Rows:
+    if not (ids and is_poll()):
+        return _render(wanted, ids)
+    # A row says how many minutes ago it was added.
+    circumstances = (listing.revision(ids), current_actor().role, time.time() // 60)
+    return _remembered(wanted, tuple(ids), circumstances)
+
+
+def address(wanted: DocumentFilter, **changes: Any) -> str:
+    """The screen with the same filter, but for `changes`. None takes a part away."""
+    return url_for("documents.index", **wanted.model_dump(mode="json", exclude_defaults=True) | changes)
+
+
+@lru_cache(maxsize=128)
+def _remembered(wanted: DocumentFilter, ids: tuple[UUID, ...], _circumstances: object) -> Rows:
+    return _render(wanted, list(ids))
+
+
+def _render(wanted: DocumentFilter, ids: list[UUID]) -> Rows:
+    documents = listing.load(wanted, ids)
+    helpers = {"stages": stages.stages, "address": cache(partial(address, wanted))}
+    html = render_template("documents/rows.html", documents=documents, **helpers)
+    return Rows(Markup(html.strip()), any(map(stages.is_moving, documents)))

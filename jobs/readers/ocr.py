@@ -54,7 +54,7 @@ def recognize(path: Path, plan: OcrPlan, number: int) -> tuple[Unit, str]:
 
     def attempt(other_image: Image.Image, other_languages: str) -> None:
         nonlocal image, languages, words
-        if tesseract.installed(other_languages):
+        if other_languages == languages or tesseract.installed(other_languages):
             other_words = tesseract.words(other_image, other_languages)
             if _merit(other_words) > _merit(words):
                 image, languages, words = other_image, other_languages, other_words
@@ -71,7 +71,8 @@ def recognize(path: Path, plan: OcrPlan, number: int) -> tuple[Unit, str]:
                 attempt(straighten(page.rotate(-other, expand=True)), languages)
     if plan.detected:
         spoken = tesseract.LANGUAGES.get(detect_language(" ".join(word.text for word in words)) or "")
-        if spoken and spoken not in languages.split("+"):
+        # The model for Fraktur is one for German.
+        if spoken and spoken not in languages.replace("frk", "deu").split("+"):
             attempt(image, f"{spoken}+eng")
     if words and _confidence(words) < CLEAN:
         attempt(bleached(image), languages)

@@ -26,6 +26,8 @@ SCRIPTS = {
     "Japanese": "jpn", "Kannada": "kan", "Katakana": "jpn", "Hiragana": "jpn", "Korean": "kor", "Malayalam": "mal",
     "Tamil": "tam", "Telugu": "tel", "Thai": "tha",
 }  # fmt: skip
+# Tesseract looks for a fixed pitch to cut words into letters by, though its network reads them whole.
+NO_PITCH_TEST = "-c textord_all_prop=1"
 
 # Its own threads make a page several times slower. Pages are spread over workers instead.
 os.environ["OMP_THREAD_LIMIT"] = "1"
@@ -47,7 +49,9 @@ def installed(languages: str) -> bool:
 
 def words(image: Image.Image, languages: str) -> list[Word]:
     with _running():
-        rows = pytesseract.image_to_data(_uncompressed(image), languages, timeout=settings().max_parser_seconds)
+        rows = pytesseract.image_to_data(
+            _uncompressed(image), languages, NO_PITCH_TEST, timeout=settings().max_parser_seconds
+        )
     cells = [row.split("\t") for row in rows.split("\n")[1:]]
     return [
         Word(row[11], float(row[10]), (int(row[2]), int(row[3])), int(row[4]), int(row[7]))

@@ -88,6 +88,7 @@ def test_the_search_functions_allow_exactly_what_row_level_security_does(admin, 
         "search_postings(ARRAY[:publication]::bigint[], '{note}')",
         "search_passages(ARRAY[:publication]::bigint[], '{0}')",
         "search_distances(ARRAY[:set]::bigint[], array_fill(1, '{384}')::vector)",
+        "search_distances_at(ARRAY[:set]::bigint[], '{0}', array_fill(1, '{384}')::vector)",
         "search_sketches(ARRAY[:set]::bigint[])",
         "search_vectors(ARRAY[:set]::bigint[], '{0}')",
     ]

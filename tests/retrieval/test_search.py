@@ -3,10 +3,12 @@
 from contextvars import Context
 
 import pytest
+from sqlalchemy import func, select
 
 from tests.clients import ok, refusal
 from tests.retrieval.asking import LONG, NOTES, add, library, titles
-from webapp.retrieval import answers, search
+from webapp.catalog.database import db
+from webapp.retrieval import answers, corpus, search
 from webapp.retrieval.ranking_1 import similarity
 
 
@@ -75,6 +77,30 @@ def test_rows_that_the_catalog_does_not_account_for_stop_the_search(admin, owner
     owner.execute(damage)
 
     assert refusal(admin.post("/library/search", {"query": "flour"})) == (503, "corpus_damaged")
+
+
+def test_a_misplaced_row_stops_an_approximate_search_that_shortlists_it(admin, owner, monkeypatch):
+    add(admin, NOTES)
+    monkeypatch.setattr(similarity, "MAX_EXACT_PASSAGES", 1)
+    owner.execute("ALTER TABLE embedding DISABLE TRIGGER USER")
+    owner.execute("UPDATE embedding SET position = 7 WHERE chunk_text LIKE '%whales%'")
+
+    response = admin.post("/library/search", {"query": "flour", "mode": "semantic", "limit": 1})
+    assert refusal(response) == (503, "corpus_damaged")
+
+
+def test_a_connection_that_is_lost_during_a_search_asks_for_another_try(admin, owner, monkeypatch):
+    admin.ingest(NOTES["bread"])
+    load = corpus.load
+
+    def cut_off(*given):
+        owner.execute("SELECT pg_terminate_backend(%s, 5000)", [db.session.scalar(select(func.pg_backend_pid()))])
+        return load(*given)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(corpus, "load", cut_off)
+        assert refusal(admin.post("/library/search", {"query": "flour"})) == (503, "database_unavailable")
+    assert library(admin, "flour")["results"]
 
 
 def test_the_approximate_index_shortlists_for_the_library_and_never_for_a_run(admin, owner, monkeypatch):

@@ -3,7 +3,7 @@
 import secrets
 from uuid import UUID
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, bindparam, func, select
 
 from webapp.catalog import audit
 from webapp.catalog.actors import Actor
@@ -53,8 +53,16 @@ def revoke(token_id: UUID) -> Token:
     return token
 
 
+# Built once, since building a statement takes longer than running it, and every API request runs this.
+_HOLDER = (
+    in_use()
+    .with_only_columns(Token.id, Token.name, Token.role, Token.run_id)
+    .where(Token.secret_sha256 == bindparam("digest"))
+)
+
+
 def authenticate(secret: str) -> Actor:
-    token = db.session.scalar(in_use().where(Token.secret_sha256 == sha256(secret.encode())))
+    token = db.session.connection().execute(_HOLDER, {"digest": sha256(secret.encode())}).first()
     if not token:
         raise Unauthenticated("unauthenticated", "This token is unknown or revoked. Ask an admin for a new one.")
     return Actor(token.id, token.name, Role(token.role), token.run_id)

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Uuid, any_, func, literal, or_, select
+from sqlalchemy import ColumnElement, Uuid, any_, bindparam, func, literal, select, true
 from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import joinedload
 
+from webapp.catalog import experiments, profiles, runs
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Vault
 from webapp.catalog.tables.documents import Document
-from webapp.catalog.tables.profiles import Profile, Registry
+from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.publications import Head, Publication
-from webapp.catalog.tables.studies import Experiment, ExperimentDocument, Run, RunDocument
-from webapp.refusals import Conflict, Invalid, NotFound
+from webapp.catalog.tables.studies import Run, RunDocument
+from webapp.refusals import Conflict, Invalid
 from webapp.retrieval import RANKING_VERSION
 from webapp.retrieval.requests import SourceFence
 
@@ -29,7 +31,7 @@ class Fence:
 
 def of_versions(source: SourceFence, profile_name: str | None = None) -> Fence:
     require_own_vault(source.vault_uid)
-    profile = _profile(profile_name)
+    profile = profiles.named(profile_name)
     wanted = list(set(source.content_version_ids))
     live = (
         select(func.array_agg(Publication.id))
@@ -43,14 +45,12 @@ def of_versions(source: SourceFence, profile_name: str | None = None) -> Fence:
 
 def of_library(tag: str | None = None, experiment_id: UUID | None = None) -> Fence:
     """Every document with text that the caller may read, or those with a tag, or in an experiment."""
-    profile = _profile(None)
+    profile = profiles.active()
     chosen: list[ColumnElement[bool]] = [Document.content_version_id.is_not(None)]
     if tag is not None:
         chosen.append(Document.tags.contains([tag]))
     if experiment_id is not None:
-        find_experiment(experiment_id)
-        attached = select(ExperimentDocument.document_id).filter_by(experiment_id=experiment_id)
-        chosen.append(Document.id.in_(attached))
+        chosen.append(Document.id.in_(experiments.attached_ids(experiments.get(experiment_id).id)))
     heads = (
         select(func.array_agg(Head.live_id))
         .select_from(Document)
@@ -60,13 +60,24 @@ def of_library(tag: str | None = None, experiment_id: UUID | None = None) -> Fen
     return Fence(profile, list(filter(None, live)), len(live))
 
 
-def of_run(run_id: UUID, accept_missing: bool = False) -> Fence:
-    run = find_run(run_id)
-    pins = select(
-        func.array_agg(RunDocument.publication_id),
-        func.array_agg(RunDocument.document_id).filter(RunDocument.publication_id.is_(None)),
+_PINS = (
+    select(
+        func.array_agg(RunDocument.publication_id).label("pinned"),
+        func.array_agg(RunDocument.document_id).filter(RunDocument.publication_id.is_(None)).label("gone"),
     )
-    pinned, gone = db.session.execute(pins.where(RunDocument.run_id == run_id)).one()
+    .filter_by(run_id=bindparam("run_id"))
+    .subquery()
+)
+_RUN_WITH_PINS = (
+    select(Run, _PINS).join(_PINS, true()).where(Run.id == bindparam("run_id")).options(joinedload(Run.profile))
+)
+
+
+def of_run(run_id: UUID, accept_missing: bool = False) -> Fence:
+    found = db.session.execute(_RUN_WITH_PINS, {"run_id": run_id}).all()
+    # Refuses an unknown run, and finds any other in the session.
+    run = runs.get(run_id)
+    ((_, pinned, gone),) = found
     if gone and not accept_missing:
         missing = sorted(map(str, gone))
         raise Conflict(
@@ -78,30 +89,9 @@ def of_run(run_id: UUID, accept_missing: bool = False) -> Fence:
     return Fence(run.profile, list(filter(None, pinned)), run.document_count, run.id, run.ranking_version)
 
 
-def find_run(run_id: UUID) -> Run:
-    run = db.session.get(Run, run_id)
-    if run is None:
-        raise NotFound("run_not_found", "There is no such run, or it is not yours to search.")
-    return run
-
-
-def find_experiment(experiment_id: UUID) -> Experiment:
-    experiment = db.session.get(Experiment, experiment_id)
-    if experiment is None:
-        raise NotFound("experiment_not_found", "There is no such experiment, or it is not yours to search.")
-    return experiment
-
-
 def require_own_vault(vault_uid: UUID) -> None:
     if vault_uid != db.session.scalar(select(Vault.uid)):
         raise Invalid("foreign_vault", "This fence names another vault. GET /api/v1/vault gives this one's UUID.")
 
 
-def _profile(name: str | None) -> Profile:
-    if name is None:
-        return db.session.scalars(select(Registry)).one().active_profile
-    named = select(Profile).where(or_(Profile.name == name, Profile.fingerprint == name))
-    profile = db.session.scalar(named.order_by(Profile.name != name, Profile.id != func.active_profile()).limit(1))
-    if profile is None:
-        raise Invalid("unknown_profile", f"There is no profile called {name!r}.")
-    return profile
+find_run, find_experiment = runs.get, experiments.get

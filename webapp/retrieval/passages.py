@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import text
+from psycopg.rows import dict_row
 
-from webapp.catalog.database import db
-from webapp.retrieval.corpus import Corpus, damaged, sql_array
+from webapp.retrieval import reading
+from webapp.retrieval.corpus import Corpus, damaged
 from webapp.retrieval.results import Locator, Passage
 
 
@@ -32,13 +32,10 @@ def around(publication_id: int, position: int, each_side: int) -> list[Passage]:
 
 
 def _read(keys: list[tuple[int, int]]) -> dict[tuple[int, int], Passage]:
-    rows = db.session.execute(
-        text("SELECT * FROM search_passages(CAST(:ids AS bigint[]), CAST(:positions AS integer[]))"),
-        {"ids": sql_array(key[0] for key in keys), "positions": sql_array(key[1] for key in keys)},
-    )
+    rows = reading.call("search_passages", *np.array(keys, np.int64).reshape(-1, 2).T, rows_as=dict_row)
     return {
-        (row.publication_id, row.position): Passage(
-            **row._asdict(), locator=Locator(kind=row.unit_kind, number=row.unit_number, title=row.unit_title)
+        (row["publication_id"], row["position"]): Passage(
+            **row, locator=Locator(kind=row["unit_kind"], number=row["unit_number"], title=row["unit_title"])
         )
         for row in rows
     }

@@ -3,26 +3,24 @@
 from collections.abc import Iterable
 
 import numpy as np
-from sqlalchemy import text
 
-from webapp.catalog.database import db
 from webapp.refusals import Unavailable
-from webapp.retrieval.corpus import Corpus, Integers, indexes_of, sql_array
+from webapp.retrieval import reading
+from webapp.retrieval.corpus import Corpus, Integers, indexes_of
 
 OWNER = np.dtype([("publication", ">i8"), ("count", ">i4")])
 
 
 class Postings:
     def __init__(self, corpus: Corpus) -> None:
-        packed = corpus.packed_lengths
-        if None in packed or [len(each or b"") // 4 for each in packed] != corpus.sizes.tolist():
+        if len(corpus.packed_lengths) != 4 * corpus.size:
             raise Unavailable(
                 "keyword_index_missing",
                 "A document is missing from the keyword index. An admin can rebuild it with `chatmaestro reindex`.",
             )
         self._corpus = corpus
         #: The number of words in each row.
-        self.lengths = np.frombuffer(b"".join(filter(None, packed)), ">i4").astype(np.int64)
+        self.lengths = np.frombuffer(corpus.packed_lengths, ">i4").astype(np.int64)
         self._row_starts = np.concatenate([[0], np.cumsum(self.lengths)])
         self._found: dict[str, tuple[Integers, Integers]] = {}
 
@@ -31,10 +29,7 @@ class Postings:
         if not wanted:
             return
         self._found.update(dict.fromkeys(wanted, (np.empty(0, np.int64), np.empty(0, np.int64))))
-        rows = db.session.execute(
-            text("SELECT * FROM search_postings(CAST(:ids AS bigint[]), CAST(:terms AS text[]))"),
-            {"ids": sql_array(np.sort(self._corpus.ids).tolist()), "terms": list(wanted)},
-        )
+        rows = reading.call("search_postings", np.sort(self._corpus.ids), list(wanted))
         for term, packed_owners, packed_places in rows:
             owners = np.frombuffer(packed_owners, OWNER)
             members = np.repeat(indexes_of(owners["publication"], self._corpus.ids), owners["count"])

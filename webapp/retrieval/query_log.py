@@ -2,9 +2,9 @@
 
 from uuid import UUID, uuid4
 
-import numpy as np
+from pgvector import Vector as SqlVector
 from psycopg.errors import ForeignKeyViolation, InsufficientPrivilege
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, func, insert, literal_column, select
 from sqlalchemy.exc import DBAPIError
 
 from webapp.catalog.actors import current_actor
@@ -19,33 +19,42 @@ from webapp.retrieval.vectors import Vector
 
 CITATION = {"rank", "score", "document_id", "content_version_id", "build_id", "position"}
 
+# Built once, since building a statement takes longer than running it.
+_FIRST_VECTOR = (
+    select(func.vector_send(RunQuery.vector))
+    .where(RunQuery.run_id == bindparam("run_id"), RunQuery.query_sha256 == bindparam("digest"))
+    .where(RunQuery.vector.is_not(None))
+    .order_by(RunQuery.created_at)
+    .limit(literal_column("1"))
+)
+_APPEND = insert(RunQuery)
+
 
 def earlier_vector(run_id: UUID, query: str) -> Vector | None:
     """Another CPU or runtime would embed the same query slightly differently."""
-    logged = select(RunQuery.vector).filter_by(run_id=run_id, query_sha256=sha256(query.encode()))
-    vector = db.session.scalar(logged.where(RunQuery.vector.is_not(None)).order_by(RunQuery.created_at).limit(1))
-    return None if vector is None else np.asarray(vector, np.float32)
+    packed = db.session.connection().scalar(_FIRST_VECTOR, {"run_id": run_id, "digest": sha256(query.encode())})
+    return None if packed is None else SqlVector.from_binary(packed).to_numpy()
 
 
 def record(run_id: UUID, request: RunSearch, results: Results, vector: Vector | None) -> None:
     actor = current_actor()
     if actor.role == Role.REVIEWER:
         return
-    entry = insert(RunQuery).values(
-        id=uuid4(),
-        run_id=run_id,
-        asked_by=actor.name,
-        label=request.label,
-        query=request.query,
-        query_sha256=sha256(request.query.encode()),
-        options=request.model_dump(mode="json", exclude={"query", "label"})
+    entry = {
+        "id": uuid4(),
+        "run_id": run_id,
+        "asked_by": actor.name,
+        "label": request.label,
+        "query": request.query,
+        "query_sha256": sha256(request.query.encode()),
+        "options": request.model_dump(mode="json", exclude={"query", "label"})
         | {"degradations": [each.code for each in results.degradations]},
-        actual_mode=results.actual_mode,
-        vector=vector,
-        results=[_cited(result) for result in results.results],
-    )
+        "actual_mode": results.actual_mode,
+        "vector": vector,
+        "results": [_cited(result) for result in results.results],
+    }
     try:
-        db.session.execute(entry)
+        db.session.connection().execute(_APPEND, entry)
     except DBAPIError as error:
         if isinstance(error.orig, ForeignKeyViolation | InsufficientPrivilege):
             raise NotFound("run_not_found", "The run was deleted, or its key revoked, during the search.") from error

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from sqlalchemy import text
-
 from webapp.catalog.database import db
 from webapp.retrieval import answers, fences, query_log, visibility
 from webapp.retrieval.fences import Fence
@@ -60,7 +58,7 @@ def _snapshot() -> Iterator[None]:
     connection = db.session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
     try:
         # Compiling a plan takes longer than any of these statements.
-        connection.execute(text("SET LOCAL jit = off"))
+        connection.exec_driver_sql("SET LOCAL jit = off")
         yield
     finally:
         db.session.rollback()

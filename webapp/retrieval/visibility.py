@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from uuid import UUID
 
-from sqlalchemy import Select, Uuid, any_, func, literal, select
+from sqlalchemy import Uuid, any_, bindparam, func, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from webapp.catalog.database import db
@@ -12,16 +12,30 @@ from webapp.catalog.tables.publications import Head, Publication
 from webapp.catalog.tables.studies import RunDocument
 from webapp.refusals import NotFound
 
+_ASKED = Publication.content_version_id == any_(bindparam("version_ids", type_=ARRAY(Uuid)))
+_PINNED = (
+    select(Publication.content_version_id)
+    .join(RunDocument, RunDocument.publication_id == Publication.id)
+    .where(_ASKED, RunDocument.run_id == bindparam("run_id"))
+)
+_LIVE = (
+    select(Publication.content_version_id)
+    .join(Head, Head.live_id == Publication.id)
+    .join(Document, Document.id == Head.document_id)
+    .where(_ASKED, Document.content_version_id == Publication.content_version_id)
+)
+
 
 def visible(version_ids: Collection[UUID], run_id: UUID | None) -> set[UUID]:
-    wanted = Publication.content_version_id == any_(literal(list(version_ids), ARRAY(Uuid)))
-    return set(db.session.scalars(_authorized(run_id).with_only_columns(Publication.content_version_id).where(wanted)))
+    asked = {"version_ids": list(version_ids), "run_id": run_id}
+    return set(db.session.connection().scalars(_PINNED if run_id else _LIVE, asked))
 
 
 def publication(version_id: UUID, run_id: UUID | None) -> Publication:
     """The one that holds its text. Outside a run, the active profile's, where the version is live under several."""
-    wanted = _authorized(run_id).where(Publication.content_version_id == version_id)
-    found = db.session.scalar(wanted.order_by(Publication.profile_id != func.active_profile()).limit(1))
+    wanted = (_PINNED if run_id else _LIVE).with_only_columns(Publication)
+    first = wanted.order_by(Publication.profile_id != func.active_profile()).limit(1)
+    found = db.session.scalar(first, {"version_ids": [version_id], "run_id": run_id})
     if found is None:
         reason = (
             "This run does not hold that version." if run_id else "That version is not live, or is not yours to read."
@@ -32,15 +46,3 @@ def publication(version_id: UUID, run_id: UUID | None) -> Publication:
             "text_not_found", "This version's original file was embedded whole, so there is no text to read."
         )
     return found
-
-
-def _authorized(run_id: UUID | None) -> Select[Publication]:
-    if run_id is not None:
-        pinned = select(Publication).join(RunDocument, RunDocument.publication_id == Publication.id)
-        return pinned.where(RunDocument.run_id == run_id)
-    return (
-        select(Publication)
-        .join(Head, Head.live_id == Publication.id)
-        .join(Document, Document.id == Head.document_id)
-        .where(Document.content_version_id == Publication.content_version_id)
-    )

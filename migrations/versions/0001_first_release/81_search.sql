@@ -1,10 +1,11 @@
 -- The reads behind a search. Row-level security would ask about every vector and posting, at several times the cost of
 -- reading it. These functions ask once for each publication, and then read as the tables' owner.
--- Their planner settings keep every read on an index, so that its cost follows the fence and not the library.
+-- Their planner settings keep every read on an index, so that its cost follows the fence and not the library,
+-- and keep one plan for all fences, since planning for a long array can take longer than the read.
 
 -- The same rule as the policies on `publication`. A test holds the two together.
 CREATE FUNCTION require_readable(ids bigint[]) RETURNS void LANGUAGE plpgsql STABLE
-SET enable_seqscan = off SET enable_nestloop = on AS $$
+SET enable_seqscan = off SET enable_nestloop = on SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     caller text := current_setting('role');
 BEGIN
@@ -38,17 +39,23 @@ BEGIN
     END IF;
 END $$;
 
--- In the order that breaks ties. `set_id` is null until the publication's vectors are all there.
+-- In the order that breaks ties. A set's id is zero until the publication's vectors are all there.
+-- `lengths` joins those of the keyword index, and comes short if a publication's are missing or do not fit it.
 CREATE FUNCTION search_members(ids bigint[], wanted_space text)
-RETURNS TABLE (id bigint, segment_count integer, sealed boolean, set_id bigint, language text, lengths bytea)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp SET enable_seqscan = off SET enable_nestloop = off AS $$
+RETURNS TABLE (members bigint[], sizes integer[], sealed boolean[], set_ids bigint[], languages text[], lengths bytea)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
+SET enable_seqscan = off SET enable_nestloop = off SET plan_cache_mode = force_generic_plan AS $$
     SELECT require_readable(ids);
-    SELECT p.id, p.segment_count, p.sealed, s.id, k.language, k.lengths
-    FROM publication p
-    LEFT JOIN embedding_set s ON s.publication_id = p.id AND s.publication_id = ANY (ids) AND s.space = wanted_space AND p.sealed
-    LEFT JOIN keyword_index k ON k.publication_id = p.id AND k.publication_id = ANY (ids)
-    WHERE p.id = ANY (ids)
-    ORDER BY (SELECT sha256 FROM content_version v WHERE v.id = p.content_version_id), p.content_version_id;
+    SELECT array_agg(id), array_agg(segment_count), array_agg(sealed), array_agg(coalesce(set_id, 0)),
+        array_agg(language), string_agg(lengths, '') FILTER (WHERE length(lengths) = 4 * segment_count)
+    FROM (
+        SELECT p.id, p.segment_count, p.sealed, s.id AS set_id, k.language, k.lengths
+        FROM publication p
+        LEFT JOIN embedding_set s ON s.publication_id = p.id AND s.publication_id = ANY (ids) AND s.space = wanted_space AND p.sealed
+        LEFT JOIN keyword_index k ON k.publication_id = p.id AND k.publication_id = ANY (ids)
+        WHERE p.id = ANY (ids)
+        ORDER BY (SELECT sha256 FROM content_version v WHERE v.id = p.content_version_id), p.content_version_id
+    ) ordered;
 $$;
 
 -- `owners` holds, for each posting, its publication (eight bytes) and how many of `places` are its own.
@@ -71,24 +78,40 @@ BEGIN
     END IF;
 END $$;
 
--- Every row of these sets, in no order: its set (eight bytes), its position, and its distance (an eight-byte float).
-CREATE FUNCTION search_distances(set_ids bigint[], query vector) RETURNS bytea
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp SET enable_seqscan = off AS $$
+-- For each set in turn, its rows' distances in order, as eight-byte floats. Null for a set with a gap.
+CREATE FUNCTION search_distances(set_ids bigint[], query vector) RETURNS SETOF bytea
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
+SET enable_seqscan = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
     SELECT require_readable_sets(set_ids);
-    SELECT coalesce(string_agg(int8send(embedding_set_id) || int4send(position) || float8send(vector <#> query), ''), '')
-    FROM embedding WHERE embedding_set_id = ANY (set_ids);
+    SELECT (
+        SELECT coalesce(string_agg(float8send(vector <#> query), '' ORDER BY position), '')
+        FROM embedding WHERE embedding_set_id = w.id HAVING coalesce(max(position), -1) < count(*)
+    ) FROM unnest(set_ids) WITH ORDINALITY w (id, number) ORDER BY w.number;
 $$;
 
-CREATE FUNCTION search_sketches(set_ids bigint[]) RETURNS TABLE (number bigint, bits bytea)
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp AS $$
+-- The same for chosen rows, leaving out any that is not there.
+CREATE FUNCTION search_distances_at(set_ids bigint[], positions integer[], query vector) RETURNS bytea
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
     SELECT require_readable_sets(set_ids);
-    SELECT wanted.number, coalesce(s.bits, sketch_of(wanted.id))
-    FROM unnest(set_ids) WITH ORDINALITY wanted (id, number) LEFT JOIN vector_sketch s ON s.embedding_set_id = wanted.id;
+    SELECT coalesce(string_agg((
+        SELECT float8send(vector <#> query) FROM embedding e WHERE (e.embedding_set_id, e.position) = (w.id, w.at)
+    ), '' ORDER BY w.number), '')
+    FROM unnest(set_ids, positions) WITH ORDINALITY w (id, at, number);
+$$;
+
+CREATE FUNCTION search_sketches(set_ids bigint[]) RETURNS SETOF bytea
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+    SELECT require_readable_sets(set_ids);
+    SELECT coalesce((SELECT bits FROM vector_sketch WHERE embedding_set_id = w.id), sketch_of(w.id))
+    FROM unnest(set_ids) WITH ORDINALITY w (id, number) ORDER BY w.number;
 $$;
 
 -- Null for a row that is not there.
 CREATE FUNCTION search_vectors(set_ids bigint[], positions integer[]) RETURNS SETOF bytea
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp SET enable_seqscan = off AS $$
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
+SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
     SELECT require_readable_sets(set_ids);
     SELECT (SELECT substr(vector_send(vector), 5) FROM embedding e WHERE (e.embedding_set_id, e.position) = (w.id, w.at))
     FROM unnest(set_ids, positions) WITH ORDINALITY w (id, at, number) ORDER BY w.number;
@@ -100,7 +123,8 @@ RETURNS TABLE (
     language text, unit_kind text, unit_number integer, unit_title text, byte_start integer, byte_end integer, text text
 )
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
-SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET join_collapse_limit = 1 AS $$
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET join_collapse_limit = 1
+SET plan_cache_mode = force_generic_plan AS $$
     SELECT require_readable(ids);
     SELECT p.id, s.position, p.document_id, p.content_version_id, r.build_id, d.title,
         r.language, coalesce(r.unit_kind, 'file'), s.unit_number, s.unit_title, s.byte_start, s.byte_end, s.text

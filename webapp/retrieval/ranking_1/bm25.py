@@ -79,7 +79,8 @@ class Bm25:
         for term, languages in self._terms(word).items():
             members, places = self._postings.occurrences(term)
             found.append(places[np.isin(self._member_languages[members], languages)])
-        return np.unique(np.concatenate(found))
+        # Without counts, `unique` hashes, which takes many times as long as sorting.
+        return np.unique(np.concatenate(found), return_counts=True)[0]
 
     def _rows_with(self, phrase: tuple[str, ...]) -> Integers:
         starts = self._places(phrase[0])

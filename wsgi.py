@@ -1,3 +1,4 @@
-from webapp.app import create_app
+from webapp.app import create_app, settle_in
 
 app = create_app()
+settle_in()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from jobs import embed, parser_process, passages, readers, remote_reading, rendition
+from jobs import embed, local_reading, parser_process, passages, readers, remote_reading, rendition
 from jobs.readers import Draft, OcrPlan, Unit
 from jobs.readers.detection import detect
 from jobs.rendition import Built
@@ -38,7 +38,8 @@ def extract(job: ExtractionJob, lease: Lease[ExtractionJob]) -> None:
         results = jobs.batch_results(job)
         report(lease, "assembling pages")
         pages = {number: unit for result in results for number, unit in Pages.validate_json(result).items()}
-        extracted: Extracted | None = _build(order, Draft.model_validate_json(draft), pages)
+        built = parser_process.call(rendition.build, Draft.model_validate_json(draft), pages)
+        extracted: Extracted | None = _extracted(order, built)
     elif (part := order.recipe.remote_reader) and _takes(part, order, lease):
         twin = _from_twin(order, remote_reading.build_id(order.original_sha256, part), *order.retained)
         extracted = twin or _read_remotely(order, lease, part, consent.authorizer(job.profile, part))
@@ -66,14 +67,18 @@ def _read(order: Order, lease: Lease[ExtractionJob]) -> Extracted | None:
     """None if there are pages to recognize, which then go through the queue."""
     db.session.commit()
     with storage.local_copy(blobs.key(order.original_sha256)) as path:
-        draft = parser_process.call(readers.survey, path, order.reader)
-    if not draft.scans:
-        return _build(order, draft, {})
-    job, pages = leases.hold(lease), len(draft.scans) + len(draft.sampled)
+        found = parser_process.call(local_reading.read, path, order.reader)
+    if isinstance(found, Built):
+        return _extracted(order, found)
+    _share_out(leases.hold(lease), order, found)
+    return None
+
+
+def _share_out(job: ExtractionJob, order: Order, draft: Draft) -> None:
+    pages = len(draft.scans) + len(draft.sampled)
     job.draft, job.progress = draft.model_dump_json(), _progress(pages, len(draft.scans))
     plan = {"original": order.original_sha256, "ocr": draft.ocr.model_dump(mode="json"), "pages": pages}
     jobs.share_out(job, "recognize", draft.scans, PAGES_A_BATCH, plan)
-    return None
 
 
 def _takes(part: RemoteReader, order: Order, lease: Lease[ExtractionJob]) -> bool:
@@ -110,10 +115,6 @@ def _recognize(path: Path, plan: OcrPlan, numbers: list[int], last_attempt: bool
 
 def _progress(pages: int, left: int) -> str:
     return f"OCR, page {min(pages - left + 1, pages)} of {pages}"
-
-
-def _build(order: Order, draft: Draft, pages: dict[int, Unit]) -> Extracted:
-    return _extracted(order, parser_process.call(rendition.build, draft, pages))
 
 
 def _extracted(order: Order, built: Built) -> Extracted:

@@ -1,5 +1,6 @@
 """Builds the Flask app. Workers and commands use it too, for its database session."""
 
+import gc
 import importlib
 import pkgutil
 from collections.abc import Iterator
@@ -49,6 +50,13 @@ def create_bare_app() -> Flask:
     }
     db.init_app(app)
     return app
+
+
+def settle_in() -> None:
+    """For a process that has started up. What it has loaded stays, so the garbage collector need not keep looking."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def _modules_of(package: ModuleType) -> Iterator[ModuleType]:

@@ -13,16 +13,18 @@ from psycopg.sql import SQL, Identifier
 from jobs.embedded import account, programs
 from jobs.embedded.server import Server
 from webapp.faults import Failure
+from webapp.settings import settings
 
 APP = "chatmaestro"
 SUPERUSER = "postgres"
+#: Its job, the lease, and four chores.
+CONNECTIONS_A_WORKER = 6
 OPTIONS = {
     "listen_addresses": "",
     "unix_socket_permissions": "0700",
     "jit": "off",
     "shared_buffers": "128MB",
     "work_mem": "16MB",
-    "max_connections": "200",
     "timezone": "UTC",
     "log_checkpoints": "off",
     # Both would copy documents' text into the log.
@@ -56,6 +58,7 @@ class Postgres(Server):
         (self.data / "postmaster.pid").unlink(missing_ok=True)
         (self.home.sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
         options = OPTIONS | {"cluster_name": self.home.tag, "unix_socket_directories": str(self.home.sockets)}
+        options["max_connections"] = str(max(200, 100 + CONNECTIONS_A_WORKER * settings().workers))
         command = [str(self.install() / "postgres"), "-D", _seen_from_inside(self.data)]
         command += [f"--{name}={value}" for name, value in options.items()]
         self.spawn(command, lock, cwd=self.data, **account.as_postgres())

@@ -53,4 +53,4 @@ def await_all(client, condition="attachable"):
         while row := connection.execute(behind).fetchone():
             assert not row[0], client.stack.output
             assert time.monotonic() < deadline, client.stack.output
-            time.sleep(0.02)
+            time.sleep(0.05)

@@ -6,7 +6,7 @@ from uuid import UUID
 from pydantic import Field
 
 from webapp.api.routing import Answer
-from webapp.catalog import swaps
+from webapp.catalog import documents, swaps
 from webapp.catalog.stages import Stage, stages
 from webapp.catalog.tables.documents import Document, ExtractionStatus
 from webapp.catalog.tables.jobs import JobStatus
@@ -51,6 +51,7 @@ class DocumentAnswer(_StoredFacts):
 
 
 def document_answer(document: Document) -> DocumentAnswer:
+    document = documents.loaded(document)
     return DocumentAnswer(
         **dict(_StoredFacts.model_validate(document)),
         completeness=document.head.live.rendition.completeness if document.head else None,

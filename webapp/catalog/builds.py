@@ -77,11 +77,13 @@ def among(column: ColumnElement[UUID], ids: Collection[UUID]) -> ColumnElement[b
     return column == func.any(list(ids))
 
 
+_HELD_UP = {k: select(Profile).where(Profile.id.in_(select(k.profile_id).where(consent.stopped(k)))) for k in KINDS}
+
+
 def resume_consented() -> None:
     """Starts the jobs again that stopped for lack of a consent that has since been granted. Commits."""
     for kind in KINDS:
-        held_up = select(Profile).where(Profile.id.in_(select(kind.profile_id).where(consent.stopped(kind))))
-        granted = [profile.id for profile in db.session.scalars(held_up) if consent.state(profile).allows]
+        granted = [profile.id for profile in db.session.scalars(_HELD_UP[kind]) if consent.state(profile).allows]
         if not granted:
             continue
         waiting = select(kind.id, kind.document_id).where(consent.stopped(kind), kind.profile_id.in_(granted))

@@ -2,11 +2,12 @@
 
 import mimetypes
 from collections.abc import Collection
+from functools import cache
 from typing import Annotated
 from uuid import UUID, uuid4
 
 from pydantic import BaseModel, BeforeValidator, Field
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, inspect, select
 from sqlalchemy.orm import joinedload
 
 from webapp.addresses import check_address
@@ -40,12 +41,23 @@ class Details(Ocr):
 
 def get(document_id: UUID) -> Document:
     """With its head and jobs, read in one statement so that they agree."""
-    return _found(db.session.scalar(with_state().where(Document.id == document_id)))
+    return _found(db.session.scalar(_one_with_state(), {"document_id": document_id}))
 
 
 def with_state() -> Select[Document]:
     related = (Document.head, Document.extraction_job, Document.embedding_job)
     return select(Document).options(*map(joinedload, related))
+
+
+@cache
+def _one_with_state() -> Select[Document]:
+    return with_state().where(Document.id == bindparam("document_id"))
+
+
+def loaded(document: Document) -> Document:
+    """One that has expired is read again in one statement, where using it would take four."""
+    state = inspect(document)
+    return get(state.identity[0]) if state.expired and state.identity else document
 
 
 def titles(document_ids: Collection[UUID]) -> dict[UUID, str]:
@@ -100,7 +112,7 @@ def added_before(source: Upload | str) -> Document | None:
 
 def queue_extraction(document: Document) -> None:
     task = "extract" if document.next_version_id else "fetch"
-    jobs.start(ExtractionJob, document.id, profiles.active().id, task)
+    jobs.start(ExtractionJob, document.id, profiles.active_id(), task)
 
 
 class Description(BaseModel):

@@ -22,6 +22,7 @@ class NewProfile(Recipe):
 
 
 _REGISTRY = select(Registry)
+_ACTIVE_ID = select(Registry.active_profile_id)
 
 
 def registry() -> Registry:
@@ -39,6 +40,10 @@ def lock_registry() -> Registry:
 
 def active() -> Profile:
     return registry().active_profile
+
+
+def active_id() -> UUID:
+    return db.session.scalars(_ACTIVE_ID).one()
 
 
 def named(name: str | None) -> Profile:

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from sqlalchemy import func, select, union, update
+from sqlalchemy import ColumnElement, Executable, func, literal_column, select, union, union_all, update
 
 from webapp.catalog import leases, publications
 from webapp.catalog.database import db
@@ -17,37 +17,47 @@ KINDS: tuple[type[Job], ...] = (EmbeddingJob, ExtractionJob, Batch)
 AT_A_TIME = 2000
 
 
-def expired_leases() -> list[Lease[Job]]:
-    return [
-        Lease(kind, job.id, job.document_id, job.lease)
-        for kind in KINDS
-        for job in db.session.scalars(
-            select(kind).where(kind.status == JobStatus.RUNNING, kind.lease_expires_at < func.now())
+def _is_open(kind: type[Job]) -> ColumnElement[bool]:
+    """Written out, because a prepared statement cannot use a partial index for a parameter."""
+    return kind.status != literal_column(f"'{JobStatus.DONE}'")
+
+
+# Each worker runs these every few seconds, and building them would take longer than running them.
+_EXPIRED: Executable = union_all(
+    *(
+        select(literal_column(str(number)), kind.id, kind.document_id, kind.lease).where(
+            _is_open(kind), kind.lease_expires_at < func.now()
         )
-        if job.lease
-    ]
+        for number, kind in enumerate(KINDS)
+    )
+)
+_DUE = union_all(
+    *(
+        select(kind.task, kind.id).where(_is_open(kind), leases.is_due(kind)).order_by(kind.not_before).limit(AT_A_TIME)
+        for kind in KINDS
+    )
+)
+_UNSETTLED = union(
+    select(Head.document_id)
+    .join(Publication, Publication.id == Head.staged_id)
+    .where(Head.staged_id.is_not(None), Publication.sealed)
+    .where(func.cardinality(func.active_runs_pinning(Head.document_id)) == 0),
+    select(Document.id).where(Document.snapshot_outdated),
+)
+
+
+def expired_leases() -> list[Lease[Job]]:
+    return [Lease(KINDS[number], *lease) for number, *lease in db.session.execute(_EXPIRED)]
 
 
 def due_jobs() -> list[tuple[str, UUID]]:
     """The task and id of each job that a worker could take now, oldest first."""
-    queries = (
-        select(kind.task, kind.id)
-        .where(kind.status != JobStatus.DONE, leases.is_due(kind))
-        .order_by(kind.not_before)
-        .limit(AT_A_TIME)
-        for kind in KINDS
-    )
-    return [(task, job_id) for query in queries for task, job_id in db.session.execute(query)]
+    return [(task, job_id) for task, job_id in db.session.execute(_DUE)]
 
 
 def unsettled_documents() -> list[UUID]:
     """Those with a swap that nothing holds up any more, or a snapshot to rewrite."""
-    swappable = (
-        select(Head.document_id)
-        .join(Publication, Publication.id == Head.staged_id)
-        .where(Publication.sealed, func.cardinality(func.active_runs_pinning(Head.document_id)) == 0)
-    )
-    return list(db.session.scalars(union(swappable, select(Document.id).where(Document.snapshot_outdated))))
+    return list(db.session.scalars(_UNSETTLED))
 
 
 def littered_documents() -> list[UUID]:

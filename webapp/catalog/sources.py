@@ -8,7 +8,7 @@ from io import SEEK_END
 from typing import BinaryIO, cast
 from uuid import UUID
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Select, inspect, select
 
 from webapp.catalog import blobs, ownership
 from webapp.catalog.database import db
@@ -52,9 +52,11 @@ def too_large() -> TooLarge:
 
 def add_version(document: Document, original: Upload) -> ContentVersion:
     """Stores the original as a version of the locked document's source, unless its newest version is just that."""
+    # Asked before the first statement, which writes a new document's row.
+    is_new = inspect(document).pending
     ownership.claim_store()
     blobs.keep(original.sha256, original.size, _rewound(original.stream))
-    newest = db.session.scalar(_NEWEST, {"document_id": document.id})
+    newest = None if is_new else db.session.scalar(_newest(document))
     if newest and (newest.sha256, newest.source) == (original.sha256, document.source):
         return newest
     version = ContentVersion(
@@ -69,12 +71,8 @@ def add_version(document: Document, original: Upload) -> ContentVersion:
     return version
 
 
-_NEWEST = (
-    select(ContentVersion)
-    .filter_by(document_id=bindparam("document_id"))
-    .order_by(ContentVersion.number.desc())
-    .limit(1)
-)
+def _newest(document: Document) -> Select[ContentVersion]:
+    return select(ContentVersion).filter_by(document_id=document.id).order_by(ContentVersion.number.desc()).limit(1)
 
 
 def _rewound(stream: BinaryIO) -> BinaryIO:

@@ -9,7 +9,6 @@ from webapp.access import READERS, allow
 from webapp.catalog import tallies
 from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.listing import Listing
-from webapp.catalog.tables.documents import ExtractionStatus
 from webapp.pages import document_rows
 from webapp.pages.polling import is_poll, shared_by_reviewers, workers_missing
 from webapp.settings import settings
@@ -29,7 +28,7 @@ def home() -> ResponseReturnValue:
 def index() -> str:
     wanted, after = DocumentFilter.model_validate(request.args.to_dict()), request.args.get("after")
     listing, stalled = Listing(wanted), workers_missing()
-    page, pending = listing.ids(after=after), listing.count(status=ExtractionStatus.PENDING, needs_attention=None)
+    page = listing.ids(after=after)
     rows = document_rows.rows(wanted, page.items)
     return render_template(
         "documents/table.html" if is_poll() else "documents.html",
@@ -41,7 +40,7 @@ def index() -> str:
         any_documents=bool(page.items) or any(listing.library.values()),
         tags=tallies.tags(),
         stalled=stalled,
-        moving=not stalled and (pending.number > 0 or rows.moving),
+        moving=rows.moving and not stalled,
         address=partial(document_rows.address, wanted),
         max_file_mib=settings().max_file_mib,
     )

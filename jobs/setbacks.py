@@ -12,6 +12,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from webapp import storage
 from webapp.catalog import failures, leases, ownership
 from webapp.catalog.database import db
+from webapp.catalog.extraction import TwinBeingRead
 from webapp.catalog.leases import Lease, LeaseLost
 from webapp.catalog.tables.jobs import Job
 from webapp.faults import Failure, PassingFault
@@ -28,7 +29,8 @@ def record(lease: Lease[Job], label: str, error: Exception) -> None:
         outcome, cause = judged
     else:
         outcome, cause = failures.try_again, f"The job met an unexpected error ({type(error).__name__}). See the log."
-    log.warning("%s: %s", label, cause, exc_info=None if judged else error)
+    level = logging.DEBUG if isinstance(error, TwinBeingRead) else logging.WARNING
+    log.log(level, "%s: %s", label, cause, exc_info=None if judged else error)
     deadline = time.monotonic() + settings().lease_seconds
     while time.monotonic() < deadline:
         try:
@@ -43,6 +45,8 @@ def record(lease: Lease[Job], label: str, error: Exception) -> None:
 
 def _judge(error: Exception) -> tuple[Callable[[Job, str], None], str] | None:
     match error:
+        case TwinBeingRead():
+            return failures.wait_for_twin, "The same file is being read for another document. Its text will be shared."
         case Failure():
             return failures.fail, str(error)
         case storage.StoreOutage():

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from types import FrameType
 
 from flask import Flask
@@ -33,6 +34,7 @@ from webapp.settings import settings
 
 log = logging.getLogger(__name__)
 
+NICENESS = 10
 GRACE_SECONDS = 3
 TIDY_SECONDS = 60
 SCOUR_SECONDS = 6 * 3600
@@ -94,6 +96,7 @@ class Worker(SimpleWorker):
 def work(app: Flask) -> None:
     """Until SIGINT or SIGTERM."""
     logging.getLogger("jobs").setLevel(logging.INFO)
+    _give_way()
     with app.app_context():
         event.listen(db.engine, "engine_connect", _limit_idle_transactions)
         _every(settings().lease_seconds / 4, app, lambda: workers.report(_name()))
@@ -129,6 +132,15 @@ def _take_jobs(app: Flask) -> None:
             except RedisError as error:
                 log.warning("Waiting for Redis: %s", _first_line(error))
                 time.sleep(settings().sweep_seconds)
+
+
+def _give_way() -> None:
+    """To the web process, so that screens answer promptly while every core is at work."""
+    os.nice(NICENESS)
+    # Linux shares the processor out among sessions first, and `up` gives each process a session of its own.
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 def _name() -> str:

@@ -16,7 +16,7 @@ def backup(directory: Path, accept_damage: bool) -> None:
     from jobs.backup.folder import Folder
     from jobs.backup.taking import take
     from jobs.commands.context import installation
-    from webapp.pages.filters import counted
+    from webapp.phrases import counted
 
     with installation():
         snapshot, lost = take(Folder(directory), accept_damage)

@@ -12,7 +12,7 @@ def reindex() -> None:
 
     from jobs import reindexing
     from jobs.commands.context import installation
-    from webapp.pages.filters import counted
+    from webapp.phrases import counted
 
     with installation():
         document_ids = reindexing.documents_with_text()

@@ -18,7 +18,7 @@ def restore(directory: Path, wanted: UUID | None, accept_damage: bool) -> None:
     from jobs.commands.context import installation
     from webapp import schema
     from webapp.catalog.database import db
-    from webapp.pages.filters import counted, moment
+    from webapp.phrases import counted, moment
     from webapp.settings import settings
 
     folder = Folder(directory)

@@ -18,7 +18,7 @@ def list_snapshots(directory: Path) -> None:
     from rich.filesize import decimal
 
     from jobs.backup.folder import Folder
-    from webapp.pages.filters import counted, moment
+    from webapp.phrases import counted, moment
     from webapp.refusals import Invalid
 
     folder = Folder(directory)

@@ -13,7 +13,7 @@ def verify(directory: Path | None) -> None:
 
     Prints a line for each problem, and the exit status is then 1. It changes nothing, and the app may be running.
     """
-    from webapp.pages.filters import counted
+    from webapp.phrases import counted
 
     found = 0
     for problem in _of_backup(directory) if directory else _of_installation():

@@ -14,4 +14,13 @@ document.addEventListener("htmx:afterSwap", ({ target }) => {
 // The server sends `saved` in HX-Trigger when a form has done its work.
 document.addEventListener("saved", ({ target }) => target.closest("dialog")?.close());
 
-document.addEventListener("close", () => dismiss("refusal"), true);
+document.addEventListener(
+  "close",
+  ({ target }) => {
+    dismiss("refusal");
+    if (target.parentElement?.id === "dialog-slot") target.remove();
+    // Whatever opened it may have gone meanwhile.
+    if (document.activeElement === document.body) document.getElementById("content").focus({ preventScroll: true });
+  },
+  true,
+);

@@ -1,5 +1,5 @@
 // Refreshes the `live` regions. Answers are morphed into the page, so focus and selected text stay where they are.
-const MOVING_MS = 1000;
+const MOVING_MS = 2000;
 const SLOWEST_MS = 15000;
 
 let delay = MOVING_MS;

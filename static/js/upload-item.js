@@ -6,7 +6,7 @@ export class UploadItem {
     this.source = source;
     this.isFile = source instanceof File;
     this.element = document.getElementById("upload-item").content.firstElementChild.cloneNode(true);
-    const name = this.isFile ? source.name : source;
+    const name = (this.name = this.isFile ? source.name : source);
     this.part("name").textContent = name;
     this.part("progress").ariaLabel = `Sending ${name}`;
     this.part("remove").ariaLabel = `Remove ${name}`;
@@ -34,7 +34,8 @@ export class UploadItem {
     this.show("busy", "Sending");
     const xhr = await this.post(form);
     this.added = xhr.status === 201;
-    if (this.added) this.show("good", "Added");
+    this.duplicateOf = this.added && JSON.parse(xhr.responseText).duplicate_of;
+    if (this.added) this.show("good", this.duplicateOf ? "Added, a duplicate" : "Added");
     else this.show("bad", "Not added", reason(xhr));
   }
 

@@ -59,7 +59,7 @@ function conclude() {
   const added = [...items].filter((item) => item.added);
   added.forEach(remove);
   summarize();
-  const words = `Added ${added.length} document${added.length === 1 ? "" : "s"}.`;
+  const words = `Added ${added.length} document${added.length === 1 ? "" : "s"}.${aboutDuplicates(added)}`;
   if (items.size) {
     if (!dialog.open) dialog.showModal();
     notify("refusal", "warn", `${words} ${items.size} could not be added: see why below.`, "");
@@ -68,6 +68,12 @@ function conclude() {
     dialog.close();
     notify("added", "good", words);
   }
+}
+
+function aboutDuplicates(added) {
+  const duplicates = added.filter((item) => item.duplicateOf);
+  if (duplicates.length > 1) return ` ${duplicates.length} are duplicates, and their rows say of what.`;
+  return duplicates.length ? ` “${duplicates[0].name}” is a duplicate of “${duplicates[0].duplicateOf}”.` : "";
 }
 
 form.addEventListener("submit", (event) => {

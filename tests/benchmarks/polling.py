@@ -22,7 +22,7 @@ VIEWS = [
     *("sort=title", "sort=title_desc", "sort=oldest"),
 ]
 # As in static/js/live.js.
-MOVING_SECONDS, SLOWEST_SECONDS = 1, 15
+MOVING_SECONDS, SLOWEST_SECONDS = 2, 15
 
 UNFINISHED = """
     SELECT 1

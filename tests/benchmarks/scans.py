@@ -27,10 +27,10 @@ SAME_WORDS = 0.9
 
 def measure(options):
     use_tesseract()
-    pages = list(_pages(options.scans))
+    pages = list(pages_of(options.scans))
     with app.running() as client, peer.started("ocrmypdf_pages.py") as ask:
-        _ours(client, _pdf(pages, 6))
-        _theirs(ask, _pdf(pages, 2))
+        _ours(client, bound(pages, 6))
+        _theirs(ask, bound(pages, 2))
         figure, alike = _compare("every kind", client, ask, pages, options.rounds)
         yield figure
         readable = [page for page, same in zip(pages, alike, strict=False) if same]
@@ -44,7 +44,7 @@ def _compare(kind, client, ask, pages, rounds):
     """The figure, and whether each page gave both sides about the same words."""
     ours, theirs = [], []
     for _ in range(rounds):
-        scan = _pdf(pages, PAGES)
+        scan = bound(pages, PAGES)
         our_seconds, our_texts = _ours(client, scan)
         their_seconds, their_texts = _theirs(ask, scan)
         assert len(our_texts) == len(their_texts) == PAGES
@@ -86,7 +86,7 @@ def _are_alike(ours, theirs):
     return (these & those).total() >= SAME_WORDS * max(these.total(), those.total())
 
 
-def _pages(folder):
+def pages_of(folder):
     """Each is a PDF and the index of a page in it. An image is taken to have 300 dots to the inch."""
     for path in sorted(folder.iterdir()):
         if path.suffix.lower() == ".pdf":
@@ -99,7 +99,7 @@ def _pages(folder):
                     yield pypdfium2.PdfDocument(page.getvalue()), 0
 
 
-def _pdf(pages, count):
+def bound(pages, count):
     scan = pypdfium2.PdfDocument.new()
     for document, index in islice(cycle(pages), count):
         scan.import_pages(document, [index])

@@ -1,14 +1,11 @@
 from playwright.sync_api import expect
 
 from tests import samples
+from tests.browser.screens import press
 from tests.end_to_end.live import Live
 
 OLD = "Volunteers are paid ten euros for each visit."
 NEW = "Volunteers are paid twelve euros for each visit."
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
 
 
 def test_a_document_is_replaced_under_a_run_and_then_decommissioned(stack, page_as):

@@ -88,4 +88,4 @@ def test_decommissioning_links_what_prevents_it_then_asks_for_the_title(browser_
     browser.post(page, data={"title": "rules.txt"})
     assert "Decommissioned" in browser.get(f"/runs/{run['id']}").text
     log = browser.get("/audit").text
-    assert ("decommissioned document" in log, "rules.txt" in log) == (True, False)
+    assert ("decommissioned the document" in log, "rules.txt" in log) == (True, False)

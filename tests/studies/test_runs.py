@@ -156,3 +156,14 @@ def test_a_runner_still_reads_a_document_that_its_run_picked_once_it_is_retired(
     admin.act(document, "retire")
     assert runner.text(document) == OLD
     assert refusal(api_as("runner").get(f"/documents/{document['id']}/text")) == (404, "document_not_found")
+
+
+def test_a_run_keeps_the_titles_that_it_started_with_until_the_document_goes(admin, owner):
+    document = admin.ingest("Spring tides flood the causeway.", "tides.txt")
+    run, search = admin.start_run(document), {"query": "tides"}
+    ok(admin.patch(f"/documents/{document['id']}", {"title": "Renamed"}))
+    found = [ok(admin.post(f"/{scope}/search", search))["results"] for scope in (f"runs/{run['id']}", "library")]
+    assert [results[0]["title"] for results in found] == ["tides.txt", "Renamed"]
+    ok(admin.post(f"/runs/{run['id']}/finish"))
+    ok(admin.delete(f"/documents/{document['id']}"), 204)
+    assert owner.execute("SELECT title FROM run_document").fetchall() == [(None,)]

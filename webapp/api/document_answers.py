@@ -41,6 +41,7 @@ class _StoredFacts(Answer):
     needs_attention: bool
     warnings: list[DocumentWarning]
     content_version_id: UUID | None = Field(description="The live version.")
+    duplicate_of: UUID | None = Field(description="An earlier document with the same bytes or the same address.")
     embedding_job: JobAnswer | None
 
 

@@ -11,9 +11,9 @@ from webapp import refusals
 from webapp.access import READERS, allow
 from webapp.api.mcp_tools import TOOLS, Caller
 from webapp.api.routing import JSON_BYTES, route
+from webapp.catalog import runs
 from webapp.catalog.database import Json, db
 from webapp.catalog.tables.access import Role
-from webapp.retrieval import fences
 from webapp.retrieval.results import UNTRUSTED
 
 #: These revisions open with `initialize`. In later ones, each request stands alone.
@@ -42,7 +42,7 @@ class Message(BaseModel):
 @allow(*READERS, Role.RUN_KEY)
 def run_mcp(run_id: UUID, query: Caller) -> Response:
     """The run's Model Context Protocol endpoint, with the tools `search` and `fetch`. The body is JSON-RPC."""
-    fences.find_run(run_id)
+    runs.get(run_id)
     request.max_content_length = JSON_BYTES
     try:
         message = Message.model_validate_json(request.get_data())

@@ -76,7 +76,7 @@ def _fetch(run_id: UUID, _caller: Caller, arguments: FetchArguments) -> FetchAns
     version, _, number = arguments.id.partition(":")
     publication, position = visibility.publication(UUID(version), run_id), int(number)
     last = publication.segment_count - 1
-    around = {each.position: each for each in passages.around(publication.id, position, FETCHED_EACH_SIDE)}
+    around = {each.position: each for each in passages.around(run_id, publication.id, position, FETCHED_EACH_SIDE)}
     if position not in around:
         raise NotFound("passage_not_found", "That document has no such passage. Use an id that `search` gave.")
     stride = 2 * FETCHED_EACH_SIDE + 1

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from webapp import storage
 from webapp.access import READERS, allow
 from webapp.api.routing import route
+from webapp.catalog import runs
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Role
 from webapp.downloads import rendition_response
@@ -36,7 +37,7 @@ def check_visibility(body: VisibilityCheck) -> Visibility:
 @allow(*READERS, Role.RUN_KEY)
 def check_run_visibility(run_id: UUID, body: Versions) -> Visibility:
     """Which of these versions the run still holds."""
-    return _sorted_out(body.content_version_ids, fences.find_run(run_id).id)
+    return _sorted_out(body.content_version_ids, runs.get(run_id).id)
 
 
 @route("GET", "/versions/<uuid:content_version_id>/text")
@@ -50,7 +51,7 @@ def get_version_text(content_version_id: UUID) -> Response:
 @allow(*READERS, Role.RUN_KEY)
 def get_run_version_text(run_id: UUID, content_version_id: UUID) -> Response:
     """The rendition that the run pinned, envelope included. It is untrusted."""
-    return _rendition(content_version_id, fences.find_run(run_id).id)
+    return _rendition(content_version_id, runs.get(run_id).id)
 
 
 def _sorted_out(version_ids: list[UUID], run_id: UUID | None) -> Visibility:

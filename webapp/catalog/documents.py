@@ -8,7 +8,7 @@ from uuid import UUID, uuid4
 
 from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy import ColumnElement, Select, bindparam, func, inspect, select
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, undefer
 
 from webapp.addresses import check_address
 from webapp.catalog import audit, jobs, profiles, sources
@@ -46,7 +46,7 @@ def get(document_id: UUID) -> Document:
 
 def with_state() -> Select[Document]:
     related = (Document.head, Document.extraction_job, Document.embedding_job)
-    return select(Document).options(*map(joinedload, related))
+    return select(Document).options(*map(joinedload, related), undefer(Document.duplicate_of))
 
 
 @cache
@@ -64,6 +64,12 @@ def titles(document_ids: Collection[UUID]) -> dict[UUID, str]:
     """Of those that exist, and that the actor may see."""
     found = db.session.execute(select(Document.id, Document.title).where(Document.id == func.any(list(document_ids))))
     return {row.id: row.title for row in found}
+
+
+def twin_titles(listed: Collection[Document]) -> dict[UUID, str]:
+    """Of the documents that these are duplicates of."""
+    twins = {document.duplicate_of for document in listed if document.duplicate_of}
+    return titles(twins) if twins else {}
 
 
 def lock(document_id: UUID) -> Document:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import bindparam, exists, select, text, true
+from sqlalchemy import bindparam, exists, func, select, text, true
 from sqlalchemy.orm import joinedload, lazyload
 
 from webapp.catalog import (
@@ -29,6 +29,10 @@ from webapp.catalog.tables.profiles import Profile, Registry
 from webapp.catalog.tables.publications import MARKDOWN, Artifact, Head, Publication, Rendition
 from webapp.digests import sha256
 from webapp.recipes import Reader, Recipe
+
+
+class TwinBeingRead(Exception):
+    """A worker is reading the same bytes for another document."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,11 @@ def record_download(lease: Lease[ExtractionJob], download: Upload) -> None:
 
 def twin(order: Order, build_id: str) -> Rendition | None:
     """The same build of the same bytes. Re-extracting a version under one profile always reads it again."""
-    if not db.session.scalar(_ANY_BUILD, {"build_id": build_id}):
+    asked = {"build_id": build_id, "sha256": order.original_sha256, "version_id": order.version_id}
+    built, being_read = db.session.execute(_TWINS, asked).one()
+    if not built and being_read:
+        raise TwinBeingRead
+    if not built:
         return None
     builds = select(Rendition).where(Rendition.build_id == build_id)
     if order.follows and (live := db.session.scalar(builds.where(Rendition.id == order.follows))):
@@ -116,7 +124,14 @@ def twin(order: Order, build_id: str) -> Rendition | None:
     return db.session.scalars(whole.order_by(Rendition.created_at.desc()).limit(1)).first()
 
 
-_ANY_BUILD = text("SELECT EXISTS (SELECT FROM rendition WHERE build_id = :build_id)")
+# Only a later version waits for an earlier one, so two never wait for each other.
+_TWINS = text("""
+    SELECT EXISTS (SELECT FROM rendition WHERE build_id = :build_id), EXISTS (
+        SELECT FROM content_version v JOIN document d ON d.id = v.document_id AND d.next_version_id = v.id
+            JOIN extraction_job j ON j.document_id = d.id AND j.status = 'running'
+        WHERE v.sha256 = :sha256 AND v.created_at < (SELECT created_at FROM content_version WHERE id = :version_id)
+    )
+""")
 
 
 def publish(
@@ -132,6 +147,8 @@ def publish(
     head = db.session.get(Head, (document.id, profile.id)) if document.has_text else None
     if head and _changes_nothing(document, head.live, extracted.rendition):
         replacements.withdraw(document)
+        db.session.flush()
+        db.session.execute(select(func.drop_needless_download(extracted.rendition.content_version_id)))
         return
     rendition = _retain(extracted, profile, document)
     publication = publications.create(document.id, profile, rendition, segments)

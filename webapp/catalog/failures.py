@@ -41,6 +41,11 @@ def wait_out(job: Job, cause: str) -> None:
     _postpone(job, cause, 2 * settings().retry_seconds)
 
 
+def wait_for_twin(job: Job, cause: str) -> None:
+    hand_back(job)
+    _postpone(job, cause, min(settings().retry_seconds, 1))
+
+
 def hand_back(job: Job) -> None:
     """For a worker that is told to stop. That is no fault of the job's, so it costs no attempt."""
     _return_to_queue(job)

@@ -1,6 +1,7 @@
 """The end of a document's life: retiring hides it from new studies, and decommissioning removes it."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -64,6 +65,20 @@ def uses(document_id: UUID) -> Uses:
         [run for run in runs if not run.ended],
         [run for run in runs if run.ended],
     )
+
+
+def held_back(document_ids: Collection[UUID]) -> set[UUID]:
+    """Those that an experiment or an active run keeps from being decommissioned."""
+    attached = select(ExperimentDocument.document_id)
+    pinned = select(RunDocument.document_id).join(Run).where(Run.ended_at.is_(None))
+    used = union(attached, pinned).subquery().c.document_id
+    return set(db.session.scalars(select(used).where(used == func.any(list(document_ids)))))
+
+
+def ended_runs_pinning(document_ids: Collection[UUID]) -> list[Run]:
+    pinning = select(RunDocument.run_id).where(RunDocument.document_id == func.any(list(document_ids)))
+    ended = select(Run).where(Run.id.in_(pinning), Run.ended_at.is_not(None))
+    return list(db.session.scalars(ended.order_by(Run.created_at)))
 
 
 def removal(document_id: UUID) -> Removal:

@@ -76,6 +76,8 @@ def _of_job(name: str, job: Job, doing: str) -> Stage:
         return Stage(name, State.FAILED, "failed", job.error)
     if job.status == JobStatus.RUNNING:
         return Stage(name, State.WORKING, job.progress or doing, job.error)
+    if job.error and not job.attempts:
+        return Stage(name, State.WAITING, "waiting", job.error)
     if job.error:
         return Stage(name, State.WAITING, f"attempt {job.attempts + 1} of {ATTEMPTS} queued", job.error)
     return Stage(name, State.WAITING, "queued")

@@ -67,4 +67,10 @@ def describe(document_id: UUID) -> Response:
 def _state(document: Document) -> dict[str, Any]:
     busy = stages.is_moving(document)
     stalled = busy and workers_missing()
-    return {"document": document, "stages": stages.stages, "stalled": stalled, "moving": busy and not stalled}
+    return {
+        "document": document,
+        "twins": documents.twin_titles([document]),
+        "stages": stages.stages,
+        "stalled": stalled,
+        "moving": busy and not stalled,
+    }

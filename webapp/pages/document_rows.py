@@ -9,7 +9,7 @@ from uuid import UUID
 from flask import render_template, url_for
 from markupsafe import Markup
 
-from webapp.catalog import listing, stages
+from webapp.catalog import documents, listing, stages
 from webapp.catalog.actors import current_actor
 from webapp.catalog.document_filter import DocumentFilter
 from webapp.pages.polling import is_poll
@@ -40,7 +40,7 @@ def _remembered(wanted: DocumentFilter, ids: tuple[UUID, ...], _circumstances: o
 
 
 def _render(wanted: DocumentFilter, ids: list[UUID]) -> Rows:
-    documents = listing.load(wanted, ids)
+    listed = listing.load(wanted, ids)
     helpers = {"stages": stages.stages, "address": cache(partial(address, wanted))}
-    html = render_template("documents/rows.html", documents=documents, **helpers)
-    return Rows(Markup(html.strip()), any(map(stages.is_moving, documents)))
+    html = render_template("documents/rows.html", documents=listed, twins=documents.twin_titles(listed), **helpers)
+    return Rows(Markup(html.strip()), any(map(stages.is_moving, listed)))

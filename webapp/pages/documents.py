@@ -6,7 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webapp.access import READERS, allow
-from webapp.catalog import tallies
+from webapp.catalog import bulk, tallies
 from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.listing import Listing
 from webapp.pages import document_rows
@@ -42,5 +42,6 @@ def index() -> str:
         stalled=stalled,
         moving=rows.moving and not stalled,
         address=partial(document_rows.address, wanted),
+        most_at_once=bulk.AT_MOST,
         max_file_mib=settings().max_file_mib,
     )

@@ -1,18 +1,15 @@
-"""How templates write times, sizes and counts."""
+"""How templates write times and counts."""
 
 from datetime import UTC, datetime
 
 from flask import Flask
 from markupsafe import Markup
 
+from webapp.phrases import counted, moment
+
 
 def init_app(app: Flask) -> None:
     app.jinja_env.filters.update(ago=ago, moment=moment, counted=counted)
-
-
-def moment(when: datetime) -> str:
-    when = when.astimezone(UTC)
-    return f"{when.day} {when:%b %Y, %H:%M} UTC"
 
 
 def ago(when: datetime) -> Markup:
@@ -29,7 +26,3 @@ def ago(when: datetime) -> Markup:
         words = f"{when.day} {when:%b %Y}"
     stamp = when.isoformat(timespec="seconds")
     return Markup('<time datetime="{}" title="{}">{}</time>').format(stamp, moment(when), words)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

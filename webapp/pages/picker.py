@@ -14,7 +14,7 @@ from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.fields import Tag
 from webapp.catalog.pinning import Start
 from webapp.pages.experiments import back_to
-from webapp.pages.filters import counted
+from webapp.phrases import counted
 from webapp.refusals import Conflict
 
 blueprint = Blueprint("picker", __name__, url_prefix="/experiments/<uuid:experiment_id>")

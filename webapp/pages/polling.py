@@ -17,7 +17,7 @@ from webapp.catalog.actors import current_actor
 from webapp.catalog.tables.access import Role
 
 #: Less than the shortest wait between polls, so that no poll is answered with what its page has already shown.
-SHARED_SECONDS = 0.9
+SHARED_SECONDS = 1.9
 
 
 def is_poll() -> bool:

@@ -10,12 +10,12 @@ from pydantic import BaseModel, BeforeValidator
 from sqlalchemy import select
 
 from webapp.access import READERS, allow
-from webapp.catalog import documents, tallies
+from webapp.catalog import documents, experiments, runs, tallies
 from webapp.catalog.database import db
 from webapp.catalog.fields import blank_is_none
 from webapp.catalog.tables.studies import Experiment, Run
 from webapp.refusals import Conflict, Invalid, Unavailable
-from webapp.retrieval import fences, highlights, passages, search, visibility
+from webapp.retrieval import highlights, passages, search, visibility
 from webapp.retrieval.requests import LibrarySearch, RunSearch, Text
 from webapp.retrieval.results import Passage, Results
 from webapp.settings import settings
@@ -68,9 +68,9 @@ def screen() -> ResponseReturnValue:
 @allow(*READERS)
 def pinned_passage(run_id: UUID, version_id: UUID, position: int) -> ResponseReturnValue:
     """The document's own page while that shows the same text, and afterwards the text that the run pinned."""
-    run = fences.find_run(run_id)
+    run = runs.get(run_id)
     pinned = visibility.publication(version_id, run_id)
-    around = passages.around(pinned.id, position, each_side=3)
+    around = passages.around(run_id, pinned.id, position, each_side=3)
     passage = next((each for each in around if each.position == position), None) or abort(404)
     head = documents.get(pinned.document_id).head
     if head and head.live.rendition_id == pinned.rendition_id:
@@ -87,14 +87,12 @@ def _search(form: Form) -> Results:
 
 def _scopes(form: Form) -> dict[str, Any]:
     """What the picker offers: every tag, the latest studies, and whatever is chosen now."""
-    experiments = list(
-        db.session.scalars(select(Experiment).order_by(Experiment.created_at.desc()).limit(OFFERED_STUDIES))
-    )
-    runs = list(db.session.scalars(select(Run).order_by(Run.created_at.desc()).limit(OFFERED_STUDIES)))
-    experiments += [fences.find_experiment(form.experiment)] if form.experiment else []
-    runs += [fences.find_run(form.run)] if form.run else []
+    studies = list(db.session.scalars(select(Experiment).order_by(Experiment.created_at.desc()).limit(OFFERED_STUDIES)))
+    latest = list(db.session.scalars(select(Run).order_by(Run.created_at.desc()).limit(OFFERED_STUDIES)))
+    studies += [experiments.get(form.experiment)] if form.experiment else []
+    latest += [runs.get(form.run)] if form.run else []
     tags = tallies.tags() + ([form.tag] if form.tag else [])
-    return {"tags": dict.fromkeys(tags), "experiments": dict.fromkeys(experiments), "runs": dict.fromkeys(runs)}
+    return {"tags": dict.fromkeys(tags), "experiments": dict.fromkeys(studies), "runs": dict.fromkeys(latest)}
 
 
 def _address_of(passage: Passage, run_id: UUID | None = None) -> str:

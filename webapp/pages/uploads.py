@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from flask import Blueprint, Response, render_template, url_for
+from flask import Blueprint, Response, jsonify, render_template, url_for
 
 from webapp.access import allow
 from webapp.catalog import documents, replacements
@@ -19,8 +19,11 @@ blueprint = Blueprint("uploads", __name__, url_prefix="/documents")
 def add() -> Response:
     """The dialog sends each source in a request of its own, so that each has its own progress and outcome."""
     document = documents.add(forms.source(), forms.details())
+    twins = documents.twin_titles([document])
+    answer = jsonify(duplicate_of=next(iter(twins.values()), None))
+    answer.status_code, answer.location = 201, url_for("document.show", document_id=document.id)
     db.session.commit()
-    return Response(status=201, headers={"Location": url_for("document.show", document_id=document.id)})
+    return answer
 
 
 @blueprint.get("/<uuid:document_id>/source")

@@ -59,7 +59,7 @@ def answer(request: Search, fence: Fence) -> tuple[Results, Vector | None]:
         coverage=Coverage.of(fence.scoped, complete),
         degradations=degradations,
         expansion=ranking.expansion,
-        results=_results(request, corpus, hits[: request.limit]),
+        results=_results(request, fence, corpus, hits[: request.limit]),
     )
     return results, choice.vector
 
@@ -74,9 +74,9 @@ def _reranked(query: str, fence: Fence, corpus: Corpus, hits: list[Hit]) -> list
     ]
 
 
-def _results(request: Search, corpus: Corpus, hits: list[Hit]) -> list[Result]:
+def _results(request: Search, fence: Fence, corpus: Corpus, hits: list[Hit]) -> list[Result]:
     beside = {hit.row: passages.neighbours(corpus, hit.row, request.context) for hit in hits}
-    found = passages.at_rows(corpus, list({*beside, *chain(*beside.values())}))
+    found = passages.at_rows(corpus, list({*beside, *chain(*beside.values())}), fence.run_id)
     return [
         Result(
             **dict(found[hit.row]),

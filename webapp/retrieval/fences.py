@@ -92,6 +92,3 @@ def of_run(run_id: UUID, accept_missing: bool = False) -> Fence:
 def require_own_vault(vault_uid: UUID) -> None:
     if vault_uid != db.session.scalar(select(Vault.uid)):
         raise Invalid("foreign_vault", "This fence names another vault. GET /api/v1/vault gives this one's UUID.")
-
-
-find_run, find_experiment = runs.get, experiments.get

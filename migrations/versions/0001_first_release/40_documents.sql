@@ -62,7 +62,7 @@ CREATE TABLE content_version (
     UNIQUE (document_id, number),
     UNIQUE (document_id, id)
 );
-CREATE INDEX ON content_version (sha256);
+CREATE INDEX ON content_version (sha256, created_at);
 CREATE TRIGGER immutable BEFORE UPDATE ON content_version FOR EACH ROW EXECUTE FUNCTION refuse_change();
 
 ALTER TABLE document

@@ -117,7 +117,8 @@ SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
     FROM unnest(set_ids, positions) WITH ORDINALITY w (id, at, number) ORDER BY w.number;
 $$;
 
-CREATE FUNCTION search_passages(ids bigint[], positions integer[])
+-- Under the titles that the run pinned, if one is given.
+CREATE FUNCTION search_passages(ids bigint[], positions integer[], for_run uuid DEFAULT NULL)
 RETURNS TABLE (
     publication_id bigint, "position" integer, document_id uuid, content_version_id uuid, build_id text, title text,
     language text, unit_kind text, unit_number integer, unit_title text, byte_start integer, byte_end integer, text text
@@ -126,7 +127,8 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = public, pg_temp
 SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET join_collapse_limit = 1
 SET plan_cache_mode = force_generic_plan AS $$
     SELECT require_readable(ids);
-    SELECT p.id, s.position, p.document_id, p.content_version_id, r.build_id, d.title,
+    SELECT p.id, s.position, p.document_id, p.content_version_id, r.build_id,
+        coalesce((SELECT pin.title FROM run_document pin WHERE (pin.run_id, pin.document_id) = (for_run, d.id)), d.title),
         r.language, coalesce(r.unit_kind, 'file'), s.unit_number, s.unit_title, s.byte_start, s.byte_end, s.text
     FROM unnest(ids, positions) wanted (id, at)
     JOIN segment s ON (s.publication_id, s.position) = (wanted.id, wanted.at)

@@ -3,7 +3,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from sqlalchemy import BigInteger, ForeignKey, select
+from sqlalchemy import BigInteger, ForeignKey, Uuid, func, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from webapp.catalog.database import Json, Table
@@ -53,7 +53,7 @@ def _under_active_profile(table: str) -> str:
 class Document(Table):
     __tablename__ = "document"
 
-    id: Mapped[Id]
+    id: Mapped[Id] = mapped_column()
     title: Mapped[str]
     folded_title: Mapped[str] = set_by_database()
     source: Mapped[str]
@@ -76,6 +76,7 @@ class Document(Table):
     needs_attention: Mapped[bool] = set_by_database()
     #: The same for every document. It is here so that a list can read it with its rows.
     embedding_paused: Mapped[bool] = column_property(select(Registry.paused).scalar_subquery(), deferred=True)
+    duplicate_of: Mapped[UUID | None] = column_property(func.duplicate_of(id, type_=Uuid), deferred=True)
 
     live_version: Mapped[ContentVersion | None] = relationship(foreign_keys=content_version_id, viewonly=True)
     next_version: Mapped[ContentVersion | None] = relationship(foreign_keys=next_version_id, viewonly=True)
@@ -93,6 +94,10 @@ class Document(Table):
     @property
     def has_text(self) -> bool:
         return self.content_version_id is not None
+
+    @property
+    def has_failed(self) -> bool:
+        return self.extraction_status == ExtractionStatus.FAILED or self.embedding_failed
 
     @property
     def is_address(self) -> bool:

@@ -1,0 +1,78 @@
+// The selected documents. They are kept here and not in the boxes, since a refresh may take a row off the page.
+import { refresh } from "./live.js";
+
+const bar = document.getElementById("selection");
+const matchingButton = document.getElementById("select-matching");
+const selected = new Set();
+let allMatching = false;
+let lastTicked;
+
+const boxes = () => [...document.querySelectorAll("tbody .tick input")];
+
+function show() {
+  const onPage = boxes();
+  const matching = Number(document.getElementById("listing")?.dataset.matching ?? 0);
+  for (const box of onPage) box.checked = allMatching || selected.has(box.value);
+  const ticked = onPage.filter((box) => box.checked).length;
+  const pageBox = document.getElementById("select-page");
+  if (pageBox) Object.assign(pageBox, { checked: ticked === onPage.length, indeterminate: 0 < ticked && ticked < onPage.length });
+
+  const elsewhere = selected.size > ticked ? `, ${selected.size - ticked} no longer on this page` : "";
+  write("selection-count", allMatching ? "All that match are selected" : `${selected.size} selected${elsewhere}`);
+  write("select-matching", `Select all ${matching.toLocaleString("en")} that match`);
+  matchingButton.hidden = allMatching || matching <= onPage.length;
+  bar.hidden = !allMatching && !selected.size;
+}
+
+// Writing the same words again would have a screen reader say them at each refresh.
+function write(id, words) {
+  const element = document.getElementById(id);
+  if (element.textContent !== words) element.textContent = words;
+}
+
+function choose(chosen, wanted) {
+  if (allMatching) boxes().forEach((box) => selected.add(box.value));
+  allMatching = false;
+  for (const box of chosen) wanted ? selected.add(box.value) : selected.delete(box.value);
+  show();
+}
+
+function clear() {
+  if (bar.contains(document.activeElement)) document.getElementById("content").focus({ preventScroll: true });
+  selected.clear();
+  allMatching = false;
+  show();
+}
+
+function stretchTo(box) {
+  const ends = [lastTicked, box].map((each) => boxes().indexOf(each));
+  return ends[0] < 0 ? [box] : boxes().slice(Math.min(...ends), Math.max(...ends) + 1);
+}
+
+document.addEventListener("click", ({ target, shiftKey }) => {
+  if (target.id === "select-page") {
+    choose(boxes(), target.checked);
+  } else if (target.matches("tbody .tick input")) {
+    choose(shiftKey ? stretchTo(target) : [target], target.checked);
+    lastTicked = target;
+  }
+});
+
+matchingButton.addEventListener("click", () => {
+  allMatching = true;
+  show();
+  document.getElementById("select-none").focus();
+});
+
+bar.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (allMatching) detail.parameters.matching = "true";
+  else detail.parameters.document_ids = [...selected];
+});
+
+document.getElementById("select-none").addEventListener("click", clear);
+document.addEventListener("htmx:afterSwap", show);
+// The server sends `acted` in HX-Trigger when it has done something to the selection.
+document.addEventListener("acted", () => {
+  clear();
+  refresh();
+});

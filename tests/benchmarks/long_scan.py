@@ -1,0 +1,55 @@
+"""A long scan: how long a note waits behind it, and how much memory it takes. Also the memory of an idle stack."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import psutil
+
+from tests.benchmarks import app, scans
+from tests.benchmarks.figures import Figure, seconds, spread
+
+PAGES = 400
+SECONDS_BETWEEN_NOTES = 15
+MB = 1e6
+
+
+def measure(options):
+    content = scans.bound(list(scans.pages_of(options.scans)), PAGES)
+    with app.running() as client, ThreadPoolExecutor(1) as watcher:
+        time.sleep(5)
+        yield Figure("The idle stack, just started", _idle_memory(client.stack), "MB", at_most=700)
+        scan = client.add(content, "scan.pdf")
+        peak = watcher.submit(_peak_of_a_worker, client, scan)
+        waits = []
+        while client.document(scan)["extraction_status"] == "pending":
+            waits.append(seconds(_await_a_note, client, len(waits)))
+            time.sleep(SECONDS_BETWEEN_NOTES)
+        work = f"The slowest of {len(waits)} notes added behind a {PAGES}-page scan, upload to attachable"
+        yield Figure(work, max(waits), "s", f"median {spread(waits)}", at_most=10)
+        yield Figure("A worker's peak on that scan, with its parser and Tesseract", peak.result(), "MB", at_most=600)
+        assert client.document(scan)["completeness"] != "partial"
+        client.post("/library/search", json={"query": "a note", "mode": "hybrid"}).raise_for_status()
+        yield Figure("The idle stack, after that scan and a search", _idle_memory(client.stack), "MB", at_most=700)
+
+
+def _await_a_note(client, number):
+    assert client.settled(client.add(f"Note {number} was added behind the scan.".encode()))["attachable"]
+
+
+def _peak_of_a_worker(client, scan):
+    """Resident memory, sampled until the scan is attachable. Pages that the processes share count in each."""
+    workers, peak = [psutil.Process(pid) for pid in client.stack.pids("worker")], 0
+    while not (now := client.document(scan))["attachable"] and now["extraction_status"] != "failed":
+        for _ in range(20):
+            with suppress(psutil.NoSuchProcess):
+                families = ([worker, *worker.children(recursive=True)] for worker in workers)
+                peak = max(peak, *(sum(each.memory_info().rss for each in family) for family in families))
+            time.sleep(0.1)
+    return peak / MB
+
+
+def _idle_memory(stack):
+    """Of every process, Postgres and Valkey included. A shared page is divided among those that share it."""
+    everything = {psutil.Process(stack.process.pid), *stack.everything()}
+    return sum(each.memory_full_info().pss for each in everything) / MB

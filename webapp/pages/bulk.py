@@ -1,0 +1,81 @@
+"""Acts on the documents that are selected on the Documents screen."""
+
+from uuid import UUID
+
+from flask import Blueprint, Response, render_template, request
+from htmx_flask import make_response
+from pydantic import AwareDatetime
+
+from webapp.access import allow
+from webapp.catalog import backups, bulk, documents, experiments, rechecks, retirement
+from webapp.catalog.bulk import Action, Bulk, Result, Selection
+from webapp.catalog.document_filter import DocumentFilter
+from webapp.catalog.listing import Listing
+from webapp.catalog.tables.access import Role
+from webapp.refusals import Invalid
+
+blueprint = Blueprint("bulk", __name__, url_prefix="/documents/bulk")
+
+
+class Checking(Selection):
+    started: AwareDatetime
+
+
+@blueprint.post("/tag")
+@allow(Role.ADMIN)
+def tag_dialog() -> str:
+    return render_template("bulk/tag-dialog.html", ids=_selected())
+
+
+@blueprint.post("/attach")
+@allow(Role.ADMIN)
+def attach_dialog() -> str:
+    return render_template("bulk/attach-dialog.html", ids=_selected(), experiments=experiments.newest(limit=1000).items)
+
+
+@blueprint.post("/decommission")
+@allow(Role.ADMIN)
+def decommission_dialog() -> str:
+    titles = documents.titles(_selected())
+    held_back = retirement.held_back(titles)
+    going = titles.keys() - held_back
+    return render_template(
+        "bulk/decommission-dialog.html",
+        titles=titles,
+        held_back=held_back,
+        ids=sorted(going, key=titles.__getitem__),
+        ended_runs=retirement.ended_runs_pinning(going),
+        backups=backups.holding(going),
+    )
+
+
+@blueprint.post("")
+@allow(Role.ADMIN)
+def act() -> Response:
+    wanted = Bulk.model_validate(request.form.to_dict() | {"document_ids": _selected()})
+    if wanted.action == Action.DECOMMISSION and request.form.get("count", "").strip() != str(len(wanted.document_ids)):
+        raise Invalid("not_confirmed", f"Type {len(wanted.document_ids)} to confirm. Nothing was removed.")
+    started, outcomes = rechecks.now(), bulk.apply(wanted)
+    outcomes.sort(key=lambda each: list(Result).index(each.result))
+    begun = [each.document_id for each in outcomes if each.result == Result.DONE and wanted.action == Action.REFETCH]
+    facts = {"action": wanted.action, "started": started, "rechecks": rechecks.since(started, begun)}
+    return make_response(render_template("bulk/outcomes-dialog.html", outcomes=outcomes, **facts), trigger="acted")
+
+
+@blueprint.post("/rechecks")
+@allow(Role.ADMIN)
+def show_rechecks() -> str:
+    """A POST, because the ids would not fit in an address."""
+    asked = Checking.model_validate({"document_ids": _selected(), "started": request.form.get("started")})
+    found = rechecks.since(asked.started, asked.document_ids)
+    return render_template("bulk/rechecks.html", started=asked.started, rechecks=found)
+
+
+def _selected() -> list[UUID]:
+    """The ticked documents or, with `matching`, all that the filter in the address lists."""
+    if "matching" not in request.form:
+        return Selection.model_validate({"document_ids": request.form.getlist("document_ids")}).document_ids
+    found = Listing(DocumentFilter.model_validate(request.args.to_dict())).ids(limit=bulk.AT_MOST)
+    if found.next or not found.items:
+        raise Invalid("invalid_selection", f"Select 1 to {bulk.AT_MOST:,} documents. Change the filter, and try again.")
+    return found.items

@@ -1,4 +1,4 @@
-from webapp.app import create_app, settle_in
+from webapp.app import calm_the_collector, create_app
 
 app = create_app()
-settle_in()
+calm_the_collector()

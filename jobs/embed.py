@@ -7,7 +7,7 @@ from sqlalchemy.exc import DBAPIError
 from jobs import remote_reading
 from jobs.settle import settle
 from jobs.task import report, task
-from webapp import providers, storage
+from webapp import providers
 from webapp.catalog import blobs, consent, embedding, failures, jobs, leases
 from webapp.catalog.database import Json, as_refusal, db
 from webapp.catalog.embedding import Gap, Vectors
@@ -74,7 +74,7 @@ def _fill(gap: Gap, lease: Lease[Job]) -> None:
     report(lease)
     embedder = providers.embedder(gap.binding)
     if gap.binding.input_kind == "original_file":
-        with storage.local_copy(blobs.key(original)) as path:
+        with blobs.local_copy(original) as path:
             vectors = [embedder.original(remote_reading.upload(path, embedder.limits), authorize=authorize).tolist()]
     else:
         vectors = embedder.passages(passages, authorize=authorize).tolist()

@@ -11,10 +11,11 @@ from jobs.readers.detection import detect
 from jobs.rendition import Built
 from jobs.task import report, task
 from webapp import providers, storage
-from webapp.catalog import blobs, consent, extraction, failures, jobs, leases
+from webapp.catalog import blobs, consent, extraction, failures, jobs, leases, orders
 from webapp.catalog.database import Json, db
-from webapp.catalog.extraction import Extracted, Order
+from webapp.catalog.extraction import Extracted
 from webapp.catalog.leases import Lease
+from webapp.catalog.orders import Order
 from webapp.catalog.tables.jobs import Batch, ExtractionJob
 from webapp.catalog.tables.publications import EVIDENCE, MARKDOWN, PROVIDER_MARKDOWN, TYPED_ARTIFACTS, Rendition
 from webapp.faults import Failure
@@ -30,7 +31,7 @@ _FACTS = ("build_id", "body_sha256", "media_type", "title", "language", "complet
 
 @task(ExtractionJob, "extract")
 def extract(job: ExtractionJob, lease: Lease[ExtractionJob]) -> None:
-    order = extraction.order(job)
+    order = orders.of(job)
     if job.profile.embeds_originals:
         extraction.publish_original(lease, order.version_id)
         return
@@ -57,7 +58,7 @@ def extract(job: ExtractionJob, lease: Lease[ExtractionJob]) -> None:
 def recognize(batch: Batch, lease: Lease[Batch]) -> None:
     plan, numbers, last_attempt = batch.plan, batch.items, batch.attempts >= failures.ATTEMPTS
     report(lease)
-    with storage.local_copy(blobs.key(plan["original"])) as path:
+    with blobs.local_copy(plan["original"]) as path:
         pages = _recognize(path, OcrPlan.model_validate(plan["ocr"]), numbers, last_attempt)
     left = jobs.finish_batch(leases.hold(lease), Pages.dump_json(pages).decode())
     batch.job.progress = _progress(plan["pages"], left)
@@ -66,7 +67,7 @@ def recognize(batch: Batch, lease: Lease[Batch]) -> None:
 def _read(order: Order, lease: Lease[ExtractionJob]) -> Extracted | None:
     """None if there are pages to recognize, which then go through the queue."""
     db.session.commit()
-    with storage.local_copy(blobs.key(order.original_sha256)) as path:
+    with blobs.local_copy(order.original_sha256) as path:
         found = parser_process.call(local_reading.read, path, order.reader)
     if isinstance(found, Built):
         return _extracted(order, found)
@@ -84,7 +85,7 @@ def _share_out(job: ExtractionJob, order: Order, draft: Draft) -> None:
 def _takes(part: RemoteReader, order: Order, lease: Lease[ExtractionJob]) -> bool:
     """A type of file that the provider does not take is read here."""
     report(lease)
-    with storage.local_copy(blobs.key(order.original_sha256)) as path:
+    with blobs.local_copy(order.original_sha256) as path:
         return parser_process.call(detect, path).media_type in providers.remote_reader(part).limits.media_types
 
 
@@ -92,7 +93,7 @@ def _read_remotely(
     order: Order, lease: Lease[ExtractionJob], part: RemoteReader, authorize: providers.Authorize
 ) -> Extracted:
     report(lease, "at the provider")
-    with storage.local_copy(blobs.key(order.original_sha256)) as path:
+    with blobs.local_copy(order.original_sha256) as path:
         reading = remote_reading.read(path, part, authorize)
     extracted = _extracted(order, reading.built)
     extracted.artifacts.update({PROVIDER_MARKDOWN: reading.provider_markdown, TYPED_ARTIFACTS: reading.typed_artifacts})
@@ -123,7 +124,7 @@ def _extracted(order: Order, built: Built) -> Extracted:
 
 
 def _from_twin(order: Order, build_id: str, *needed: str) -> Extracted | None:
-    twin = extraction.twin(order, build_id)
+    twin = orders.twin(order, build_id)
     if twin is None or not twin.artifacts.keys() >= {MARKDOWN, *needed}:
         return None
     row = _row(order, twin, twin.body_offset, twin.spans)

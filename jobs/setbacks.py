@@ -12,8 +12,8 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from webapp import storage
 from webapp.catalog import failures, leases, ownership
 from webapp.catalog.database import db
-from webapp.catalog.extraction import TwinBeingRead
 from webapp.catalog.leases import Lease, LeaseLost
+from webapp.catalog.orders import TwinBeingRead
 from webapp.catalog.tables.jobs import Job
 from webapp.faults import Failure, PassingFault
 from webapp.settings import settings

@@ -1,4 +1,4 @@
-"""One worker process: an RQ worker that keeps its model loaded, and threads that report and sweep."""
+"""One worker process: a listener that runs tasks, and threads that report and sweep."""
 
 import logging
 import os
@@ -7,90 +7,27 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
 from pathlib import Path
-from types import FrameType
 
 from flask import Flask
-from redis import Redis, RedisError
-from redis.client import Pipeline
-from rq import Queue, SimpleWorker
+from redis import RedisError
 from rq.exceptions import StopRequested
-from rq.job import Job as Message
-from rq.serializers import JSONSerializer
-from rq.utils import now
-from rq.worker import WorkerStatus
 from sqlalchemy import Connection, event
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from jobs import sweep, task
+from jobs.listener import OUTAGES, Listener, first_line
 from jobs.task import as_worker
 from webapp.catalog import failures, leases, workers
 from webapp.catalog.database import db
 from webapp.catalog.leases import LeaseLost
-from webapp.catalog.queue import QUEUES
-from webapp.faults import PassingFault
 from webapp.settings import settings
 
 log = logging.getLogger(__name__)
 
 NICENESS = 10
-GRACE_SECONDS = 3
 TIDY_SECONDS = 60
 SCOUR_SECONDS = 6 * 3600
-
-OUTAGES = (OperationalError, RedisError, PassingFault)
-
-
-class Worker(SimpleWorker):
-    """Does not fork, so the model stays loaded. Parsers have a process of their own."""
-
-    max_connection_wait_time = 5.0
-
-    def __init__(self, app: Flask) -> None:
-        super().__init__(QUEUES, connection=Redis.from_url(settings().redis_url or ""), serializer=JSONSerializer)
-        self.app = app
-        self.stopping = False
-
-    def request_stop(self, signum: int, frame: FrameType | None) -> None:
-        """RQ would wait for the job in hand, however long it takes."""
-        timer = threading.Timer(GRACE_SECONDS, self._leave_at_once)
-        timer.daemon = True
-        timer.start()
-        self.stopping = True
-        super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
-
-    def subscribe(self) -> None:
-        """Nobody sends RQ's commands, and its listener floods the log while Redis is away."""
-
-    def unsubscribe(self) -> None:
-        pass
-
-    def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
-        """RQ beats five times a job. Once a minute keeps its record of this worker, which nobody reads, expiring."""
-        if not self.last_heartbeat or now() - self.last_heartbeat > timedelta(minutes=1):
-            super().heartbeat(timeout, pipeline)
-
-    def execute_job(self, job: Message, queue: Queue) -> None:
-        """Without RQ's own records of a job, which cost as much as embedding a note. Postgres keeps the true ones."""
-        self.set_state(WorkerStatus.BUSY)
-        self.connection.delete(job.key)
-        try:
-            job.func(*job.args)
-        except Exception as error:
-            self.report_error(job, error)
-
-    def report_error(self, job: Message, error: Exception) -> None:
-        if isinstance(error, OUTAGES):
-            log.warning("%s(%s) will be tried again: %s", job.func_name, *job.args, _first_line(error))
-        else:
-            log.error("%s(%s) failed", job.func_name, *job.args, exc_info=error)
-
-    def _leave_at_once(self) -> None:
-        try:
-            sign_off(self.app)
-        finally:
-            os._exit(0)
 
 
 def work(app: Flask) -> None:
@@ -123,14 +60,14 @@ def sign_off(app: Flask) -> None:
 
 def _take_jobs(app: Flask) -> None:
     """RQ gives up when Redis goes away at the wrong moment. Starting it again here keeps the model loaded."""
-    worker = None
+    listener = None
     with suppress(StopRequested):
-        while not (worker and worker.stopping):
+        while not (listener and listener.stopping):
             try:
-                worker = Worker(app)
-                worker.work(logging_level="WARNING")
+                listener = Listener(lambda: _leave_at_once(app))
+                listener.work(logging_level="WARNING")
             except RedisError as error:
-                log.warning("Waiting for Redis: %s", _first_line(error))
+                log.warning("Waiting for Redis: %s", first_line(error))
                 time.sleep(settings().sweep_seconds)
 
 
@@ -147,8 +84,11 @@ def _name() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
 
-def _first_line(error: BaseException) -> str:
-    return str(error).partition("\n")[0]
+def _leave_at_once(app: Flask) -> None:
+    try:
+        sign_off(app)
+    finally:
+        os._exit(0)
 
 
 def _limit_idle_transactions(connection: Connection) -> None:
@@ -167,7 +107,7 @@ def _every(seconds: float, app: Flask, chore: Callable[[], None]) -> None:
                     chore()
                     db.session.commit()
             except OUTAGES as error:
-                log.warning("Housekeeping will be tried again: %s", _first_line(error))
+                log.warning("Housekeeping will be tried again: %s", first_line(error))
                 time.sleep(min(seconds, TIDY_SECONDS))
                 continue
             except Exception:

@@ -5,12 +5,12 @@ from contextlib import nullcontext
 from unittest.mock import patch
 
 from jobs import embed, sweep
+from jobs.listener import Listener
 from jobs.task import as_worker
-from jobs.worker import Worker
 from webapp.catalog import queue
 
 
-class InlineWorker(Worker):
+class InlineListener(Listener):
     def _install_signal_handlers(self):
         """Signals are pytest's, and some tests work in a thread."""
 
@@ -27,7 +27,7 @@ def work_until_idle(app, jobs=None):
                 sweep.sweep()
             if not queue.waiting():
                 return
-            worker = InlineWorker(app)
+            worker = InlineListener(leave_at_once=None)
             worker.crashes = []
             worker.work(burst=True, max_jobs=jobs, logging_level="ERROR")
             if worker.crashes:

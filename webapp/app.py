@@ -52,7 +52,7 @@ def create_bare_app() -> Flask:
     return app
 
 
-def settle_in() -> None:
+def calm_the_collector() -> None:
     """For a process that has started up. What it has loaded stays, so the garbage collector need not keep looking."""
     gc.collect()
     gc.freeze()

@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from webapp import refusals
+from webapp.access import is_api_request
 from webapp.catalog import sources
 from webapp.catalog.database import as_refusal, db
 from webapp.faults import Failure, PassingFault
@@ -69,7 +70,7 @@ def _refusal(error: Exception) -> Refusal | None:
 
 
 def _answer(status: int, refusal: Refusal) -> Response:
-    if request.path.startswith("/api/"):
+    if is_api_request():
         problem = {"title": HTTPStatus(status).phrase, "status": status, "code": refusal.code, "detail": refusal.detail}
         response = jsonify(problem | refusal.facts)
         response.status_code, response.mimetype = status, "application/problem+json"

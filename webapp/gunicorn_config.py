@@ -13,6 +13,8 @@ workers = int(os.environ.get("WEB_CONCURRENCY") or 1)
 threads = 12
 timeout = 60
 graceful_timeout = 5
+# Longer than the slowest poll, so that an open page keeps its connection.
+keepalive = 20
 
 # A one-time link is a secret in a path, so requests are not logged.
 accesslog = None

@@ -5,8 +5,6 @@ from typing import cast
 from uuid import uuid4
 
 from redis import RedisError
-from rq import Queue
-from rq.serializers import JSONSerializer
 
 from webapp.catalog import queue
 from webapp.refusals import NotFound, Unavailable
@@ -20,19 +18,9 @@ def can_be_drawn(media_type: str) -> bool:
 
 def draw(original_sha256: str, number: int) -> bytes:
     """A JPEG. It passes through Redis and is kept nowhere, so no backup or purge has to account for it."""
-    request_id = uuid4().hex
-    reply, redis, deadline = f"page-image:{request_id}", queue.connection(), time.monotonic() + WAIT_SECONDS
+    reply, redis, deadline = f"page-image:{uuid4().hex}", queue.connection(), time.monotonic() + WAIT_SECONDS
     try:
-        Queue(queue.QUEUES[0], connection=redis, serializer=JSONSerializer).enqueue_call(
-            "jobs.draw.draw",
-            (original_sha256, number, reply),
-            job_id=f"draw-{request_id}-0",
-            at_front=True,
-            ttl=WAIT_SECONDS,
-            timeout=-1,
-            result_ttl=0,
-            failure_ttl=60,
-        )
+        queue.send_now("draw", original_sha256, number, reply, for_seconds=WAIT_SECONDS)
         while time.monotonic() < deadline:
             # A second at a time, which is within the connection's own time-out.
             if answer := cast("tuple[bytes, bytes] | None", redis.blpop([reply], timeout=1)):

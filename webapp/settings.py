@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import platformdirs
-from pydantic import BeforeValidator, Field, IPvAnyNetwork, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MIB = 1024 * 1024
@@ -33,7 +33,9 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     proxies: int = Field(0, ge=0)
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("chatmaestro"))
-    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("chatmaestro"))
+    cache: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: platformdirs.user_cache_path("chatmaestro")
+    )
     workers: PositiveInt = os.cpu_count() or 1
 
     fetch_networks: Networks = ()

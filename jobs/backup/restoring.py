@@ -62,7 +62,7 @@ def _require_empty(snapshot: Snapshot) -> None:
             "This installation is not empty: it has, or has had, documents or experiments. "
             "Restore into a new CHATMAESTRO_HOME, or a new database.",
         )
-    if ownership.store_owner() not in (None, ownership.vault_uid(), str(snapshot.vault_uid)):
+    if ownership.store_owner() not in (None, str(ownership.vault_uid()), str(snapshot.vault_uid)):
         raise Conflict("store_not_empty", "The file store belongs to another library. Set STORAGE_URL to a new one.")
 
 

@@ -8,10 +8,10 @@ def worker() -> None:
     """Run one worker, on the services that DATABASE_URL, REDIS_URL and STORAGE_URL name."""
     from jobs.embedded import programs
     from jobs.worker import work
-    from webapp.app import create_bare_app, settle_in
+    from webapp.app import calm_the_collector, create_bare_app
 
     logging.basicConfig(format="%(levelname)s %(message)s")
     app = create_bare_app()
     programs.use_tesseract()
-    settle_in()
+    calm_the_collector()
     work(app)

@@ -43,7 +43,7 @@ def installed(name: str, major: int, *specs: str) -> Path:
 
 
 def _cache() -> Path:
-    return settings().cache.expanduser().resolve()
+    return settings().cache.resolve()
 
 
 def _installed(cache: Path, name: str, major: int, *specs: str) -> Path:

@@ -73,7 +73,7 @@ class Supervisor:
         environment = os.environ | {
             marks.VARIABLE: marks.mark(self.home, name),
             "CHATMAESTRO_HOME": str(self.home.path),
-            "CHATMAESTRO_CACHE": str(settings().cache.expanduser().resolve()),
+            "CHATMAESTRO_CACHE": str(settings().cache.resolve()),
             "PYTHONUNBUFFERED": "1",
         }
         # In a session of its own it does not hear the terminal's Ctrl-C, so things stop in our order.

@@ -21,7 +21,7 @@ TABLES = ("weights", "priors", "codes", "moves", "rows", "features")
 
 @cache
 def identifier() -> LanguageIdentifier:
-    folder = settings().cache.expanduser() / f"py3langid-{py3langid.__version__}"
+    folder = settings().cache / f"py3langid-{py3langid.__version__}"
     try:
         tables = [np.load(folder / f"{name}.npy", mmap_mode="r") for name in TABLES]
     except (OSError, ValueError, EOFError):

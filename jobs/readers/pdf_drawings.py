@@ -23,7 +23,7 @@ class Box:
 @dataclass
 class Drawings:
     pictures: list[Box] = field(default_factory=list)
-    shapes: list[Box] = field(default_factory=list)
+    shapes: int = 0
 
 
 def drawings(page: pypdfium2.PdfPage) -> Drawings:
@@ -33,7 +33,7 @@ def drawings(page: pypdfium2.PdfPage) -> Drawings:
         outermost = raw.FPDFPage_GetObject(handle, index)
         for kind, drawn in _parts(outermost, MAX_DEPTH):
             if kind == raw.FPDF_PAGEOBJ_PATH:
-                found.shapes.append(_box(drawn))
+                found.shapes += 1
             else:
                 check_pixels(*pypdfium2.PdfObject(drawn, page=page).get_px_size())
                 # An image inside a form object has that object's coordinates.

@@ -107,7 +107,7 @@ def _page(page: pypdfium2.PdfPage) -> Page:
         unmapped = [index for index, error in enumerate(errors) if error == 1]
         lines = list(pdf_lines.lines(page, layer, unmapped))
     drawn = drawings(page)
-    covered, shapes = sum((box.right - box.left) * (box.top - box.foot) for box in drawn.pictures), len(drawn.shapes)
+    covered, shapes = sum((box.right - box.left) * (box.top - box.foot) for box in drawn.pictures), drawn.shapes
     share = covered / max(1, math.prod(page.get_size()))
     return Page(
         lines, share, has_marks=bool(covered) or shapes > (20 if lines else 0), unmapped=len(unmapped), shapes=shapes

@@ -12,7 +12,8 @@ const boxes = () => [...document.querySelectorAll("tbody .tick input")];
 function show() {
   const onPage = boxes();
   const matching = Number(document.getElementById("listing")?.dataset.matching ?? 0);
-  for (const box of onPage) box.checked = allMatching || selected.has(box.value);
+  // Unticking one of all that match would look like an exception, and leave only this page's selected.
+  for (const box of onPage) Object.assign(box, { checked: allMatching || selected.has(box.value), disabled: allMatching });
   const ticked = onPage.filter((box) => box.checked).length;
   const pageBox = document.getElementById("select-page");
   if (pageBox) Object.assign(pageBox, { checked: ticked === onPage.length, indeterminate: 0 < ticked && ticked < onPage.length });
@@ -31,7 +32,6 @@ function write(id, words) {
 }
 
 function choose(chosen, wanted) {
-  if (allMatching) boxes().forEach((box) => selected.add(box.value));
   allMatching = false;
   for (const box of chosen) wanted ? selected.add(box.value) : selected.delete(box.value);
   show();

@@ -34,7 +34,7 @@ export class UploadItem {
     this.show("busy", "Sending");
     const xhr = await this.post(form);
     this.added = xhr.status === 201;
-    this.duplicateOf = this.added && JSON.parse(xhr.responseText).duplicate_of;
+    this.duplicateOf = this.added && JSON.parse(xhr.responseText).duplicated_title;
     if (this.added) this.show("good", this.duplicateOf ? "Added, a duplicate" : "Added");
     else this.show("bad", "Not added", reason(xhr));
   }

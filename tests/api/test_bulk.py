@@ -26,7 +26,7 @@ def test_each_document_has_its_own_outcome_and_a_refusal_stops_no_other(admin, o
     assert results(admin, "attach", tides, experiment_id=study["id"]) == ["done"]
     assert results(admin, "retry", tides, broken) == ["unchanged", "done"]
     assert admin.document(broken)["extraction_status"] == "pending"
-    assert results(admin, "refetch", tides) == ["not_an_address"]
+    assert results(admin, "refetch", tides) == ["unchanged"]
     assert results(admin, "decommission", tides, broken) == ["document_attached", "done"]
     assert owner.execute("SELECT count(*) FROM document").fetchone() == (2,)
 

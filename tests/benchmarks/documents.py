@@ -33,7 +33,7 @@ CATALOG = """
             CASE state WHEN 'failed' THEN 'This PDF needs a password. Remove it, then replace the file.' END,
             CASE WHEN has_text THEN id END, CASE WHEN state = 'stale' OR NOT has_text THEN id END, created_at,
             CASE state WHEN 'retired' THEN now() END, has_text,
-            CASE state WHEN 'warned' THEN '[{"code": "page_unread", "message": "Page 3 was not read."}]'
+            CASE state WHEN 'warned' THEN '[{"code": "unread_pages", "message": "Page 3 was not read."}]'
                 ELSE '[]'::jsonb END
         FROM seed ORDER BY number;
     INSERT INTO content_version (id, document_id, number, sha256, source, file_name)

@@ -25,10 +25,10 @@ def measure(options):
         while client.document(scan)["extraction_status"] == "pending":
             waits.append(seconds(_await_a_note, client, len(waits)))
             time.sleep(SECONDS_BETWEEN_NOTES)
+        assert client.settled(scan)["completeness"] == "complete"
         work = f"The slowest of {len(waits)} notes added behind a {PAGES}-page scan, upload to attachable"
         yield Figure(work, max(waits), "s", f"median {spread(waits)}", at_most=10)
         yield Figure("A worker's peak on that scan, with its parser and Tesseract", peak.result(), "MB", at_most=600)
-        assert client.document(scan)["completeness"] != "partial"
         client.post("/library/search", json={"query": "a note", "mode": "hybrid"}).raise_for_status()
         yield Figure("The idle stack, after that scan and a search", _idle_memory(client.stack), "MB", at_most=700)
 

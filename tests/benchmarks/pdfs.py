@@ -22,7 +22,7 @@ def measure(options):
             with app.running(CHATMAESTRO_WORKERS=1) as client:
                 single.append(_seconds_to_ingest(client, files))
     work = f"{len(files)} PDFs ({pages} pages, {len(passages)} passages), upload to attachable"
-    yield as_fast(f"{work}, beside LangChain ({answer['chunks']} chunks)", ours, theirs, at_least=2.5)
+    yield as_fast(f"{work}, beside LangChain ({answer['chunks']} chunks, 32-bit)", ours, theirs, at_least=2.5)
     yield as_long("The same, beside our embedder alone", ours, alone, at_most=1.3)
     yield as_fast("The same with a worker on each core, beside one worker", ours, single)
 

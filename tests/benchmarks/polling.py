@@ -24,6 +24,9 @@ VIEWS = [
 # As in static/js/live.js.
 MOVING_SECONDS, SLOWEST_SECONDS = 2, 15
 
+#: They open the page over this long, before the ingest begins.
+ARRIVING_SECONDS = 15
+
 UNFINISHED = """
     SELECT 1
     FROM (SELECT status, not_before FROM extraction_job UNION ALL SELECT status, not_before FROM embedding_job) job
@@ -43,9 +46,11 @@ def during_ingest(client, people, pdfs):
     over, chance = Event(), random.Random(0)
     with ThreadPoolExecutor(len(people)) as pool:
         views = zip(people, [*VIEWS, ""], strict=True)
-        watching = [pool.submit(watch, person, view, chance.uniform(0, 3), over) for person, view in views]
+        watching = [
+            pool.submit(watch, person, view, chance.uniform(0, ARRIVING_SECONDS), over) for person, view in views
+        ]
         try:
-            time.sleep(4)
+            time.sleep(ARRIVING_SECONDS + MOVING_SECONDS)
             psutil.cpu_percent()
             began = time.perf_counter()
             ingest(client, pdfs)

@@ -2,7 +2,7 @@
 
 The pages are those of every file in the folder, in the order of the files' names, and over again until there are 40.
 By default ocrmypdf neither turns a page nor detects its language, so it is timed once on all pages, and once on only
-those that it can read: the pages on which the two sides gave about the same words.
+the pages on which the two sides gave about the same words. It also writes a searchable PDF, as it does by default.
 """
 
 import io
@@ -35,7 +35,7 @@ def measure(options):
         yield figure
         readable = [page for page, same in zip(pages, alike, strict=False) if same]
         assert len(readable) > min(len(pages), PAGES) / 2, "The two sides disagree on most pages."
-        figure, alike = _compare("those that ocrmypdf can read", client, ask, readable, options.rounds)
+        figure, alike = _compare("those read alike", client, ask, readable, options.rounds)
         assert all(alike)
         yield figure
 

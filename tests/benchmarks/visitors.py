@@ -1,6 +1,7 @@
 """Signed-in people, who ask for pages as a browser does and cost the machine little."""
 
 import re
+import time
 from http.client import HTTPConnection
 
 import httpx2
@@ -21,16 +22,13 @@ class Visitor:
             assert answer.status_code == 303, answer.text
             self.cookie = {"Cookie": "; ".join(map("=".join, browser.cookies.items()))}
         self.connection = HTTPConnection(stack.url.removeprefix("http://"), timeout=15)
+        self.last_asked = 0
 
     def get(self, path, poll=False):
-        try:
-            return self._get(path, poll)
-        except (BrokenPipeError, ConnectionResetError):
-            # The server has closed an idle connection. A browser, too, opens another and asks once more.
+        # Nothing is asked twice, so that no dropped request is hidden. The server closes a connection after 20 s.
+        if time.monotonic() - self.last_asked > 18:
             self.connection.close()
-            return self._get(path, poll)
-
-    def _get(self, path, poll):
+        self.last_asked = time.monotonic()
         self.connection.request("GET", path, headers=self.cookie | ({"HX-Request": "true"} if poll else {}))
         response = self.connection.getresponse()
         body = response.read()

@@ -80,7 +80,7 @@ def test_a_documents_text_appears_on_its_open_page(page_as):
 def test_a_dropped_folder_is_added_without_its_hidden_files(page_as, tmp_path):
     (tmp_path / "inner").mkdir()
     for name in ("outer.txt", "inner/nested.txt", ".DS_Store"):
-        (tmp_path / name).write_text("The tide turns twice a day.")
+        (tmp_path / name).write_text(f"The tide turns twice a day, says {name}.")
     page = page_as("admin")
     # Playwright cannot drop from the disk, but Chromium's own protocol can.
     chromium = page.context.new_cdp_session(page)

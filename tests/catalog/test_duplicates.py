@@ -14,7 +14,7 @@ def test_a_duplicate_names_the_earliest_document_that_still_has_its_bytes(admin,
 def test_an_address_that_is_added_twice_is_pointed_out_at_once(admin, browser_as):
     address = "http://127.0.0.1:1/report"
     ok(admin.post("/documents", {"source": address, "title": "Report"}), 201)
-    assert browser_as("admin").post("/documents", data={"address": address}).json == {"duplicate_of": "Report"}
+    assert browser_as("admin").post("/documents", data={"address": address}).json == {"duplicated_title": "Report"}
 
 
 def test_a_duplicate_waits_for_the_reading_that_is_under_way(admin, work, monkeypatch):

@@ -23,7 +23,7 @@ def failing(monkeypatch):
         def order(_job):
             raise error
 
-        monkeypatch.setattr(extract.extraction, "order", order)
+        monkeypatch.setattr(extract.orders, "of", order)
 
     return fail_with
 
@@ -79,7 +79,7 @@ def test_a_full_store_costs_no_attempt_however_long_it_lasts(note, admin, work, 
     ],
 )
 def test_trouble_in_the_database_is_named_and_the_job_is_kept(note, work, job, monkeypatch, statement, attempts, cause):
-    monkeypatch.setattr(extract.extraction, "order", lambda _job: db.session.execute(text(statement)))
+    monkeypatch.setattr(extract.orders, "of", lambda _job: db.session.execute(text(statement)))
     work()
     assert job("status, attempts, error") == ("pending", attempts, cause)
 

@@ -55,7 +55,11 @@ def test_checking_addresses_replaces_a_changed_page_and_leaves_no_trace_on_the_o
         site.serve("/lost", "Not here.", status=404)
         browser = browser_as("admin")
         begun = browser.post("/documents/bulk", data={"action": "refetch", "document_ids": ids})
-        assert items(begun) == dict.fromkeys(("same", "restyled", "changed", "lost"), "Checking") | {"file": "Refused"}
+        assert items(begun) == dict.fromkeys(("same", "restyled", "changed", "lost"), "Checking") | {
+            "file": "Not a web address"
+        }
+        again = browser.post("/documents/bulk", data={"action": "refetch", "document_ids": ids[:1]})
+        assert items(again) == {"same": "Refused"}
         work()
     form = {name: hidden(begun, name) for name in ("started", "document_ids")}
     found = items(browser.post("/documents/bulk/rechecks", data=form))

@@ -3,19 +3,17 @@
 from uuid import UUID
 
 from flask import Response
-from sqlalchemy import select
 
 from webapp.access import READERS, allow
 from webapp.api.document_answers import DocumentAnswer, document_answer
 from webapp.api.idempotency import create_once
 from webapp.api.routing import Answer, Items, Paging, committed, route
 from webapp.api.uploads import NewSource
-from webapp.catalog import documents, texts
-from webapp.catalog.database import db
+from webapp.catalog import documents, ownership, texts
 from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.documents import Description
 from webapp.catalog.listing import Listing
-from webapp.catalog.tables.access import Role, Vault
+from webapp.catalog.tables.access import Role
 from webapp.catalog.tables.documents import Document
 from webapp.downloads import rendition_response
 
@@ -32,7 +30,7 @@ class DocumentQuery(DocumentFilter, Paging, frozen=True):
 @allow(*READERS, Role.RUN_KEY)
 def get_vault() -> VaultAnswer:
     """The id of this installation's library, which a fence must name."""
-    return VaultAnswer(vault_uid=db.session.scalars(select(Vault.uid)).one())
+    return VaultAnswer(vault_uid=ownership.vault_uid())
 
 
 @route("POST", "/documents", status=201)

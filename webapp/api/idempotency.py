@@ -7,9 +7,9 @@ from uuid import UUID
 from flask import request
 
 from webapp.api.routing import Item, committed
-from webapp.api.uploads import upload_of
 from webapp.catalog import idempotency
 from webapp.catalog.database import db
+from webapp.catalog.sources import Upload
 from webapp.digests import fingerprint, sha256
 from webapp.refusals import Conflict, Invalid
 
@@ -40,5 +40,5 @@ def create_once(table: type[Row], create: Callable[[], Row], answer: Callable[[R
 
 def _request_digest() -> str:
     """Of the content, since a multipart request that is sent again has another boundary."""
-    files = [upload_of(file).source for file in request.files.values()]
+    files = [Upload.of(file).source for file in request.files.values()]
     return fingerprint([request.path, sha256(request.get_data()), request.form.to_dict(flat=False), files])

@@ -1,6 +1,6 @@
 """A request's file, or the web address that stands in its place."""
 
-from typing import Annotated, BinaryIO, Self, cast
+from typing import Annotated, Self
 
 from pydantic import Field, InstanceOf, WithJsonSchema, model_validator
 from werkzeug.datastructures import FileStorage
@@ -23,8 +23,4 @@ class NewSource(Details):
 
     @property
     def given(self) -> Upload | str:
-        return upload_of(self.file) if self.file is not None else self.source or ""
-
-
-def upload_of(file: FileStorage) -> Upload:
-    return Upload(file.filename or "", cast("BinaryIO", file.stream))
+        return Upload.of(self.file) if self.file is not None else self.source or ""

@@ -13,7 +13,7 @@ from webapp.catalog.tables.documents import Document
 from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.studies import Experiment, Run
 
-LINKED_FACTS = ("experiment_id", "run_id")
+LINKED_FACTS = ("experiment_id", "run_id", "person_id")
 
 # Inline, because RETURNING would need the right to read the log.
 _RECORD = insert(AuditEvent).inline()

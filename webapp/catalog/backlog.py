@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import cast
 from uuid import UUID
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, func, literal, select
 from sqlalchemy.orm import selectinload
 
 from webapp.catalog import audit, documents, failures, leases, recovery
@@ -81,3 +81,12 @@ def cancel(job_id: UUID) -> AnyJob:
     failures.fail(job, CANCELLED)
     audit.record("job.cancel", job.document_id, job_id=job.id, task=job.task)
     return job
+
+
+def embedding_jobs(status: str | None = None, after: str | None = None, limit: int = 50) -> Page[EmbeddingJob]:
+    """Most recently changed first."""
+    query = select(EmbeddingJob).options(selectinload(EmbeddingJob.document))
+    if status:
+        # Written into the statement, since the best index depends on it.
+        query = query.where(EmbeddingJob.status == literal(str(status), literal_execute=True))
+    return page(query, EmbeddingJob.updated_at, EmbeddingJob.id, after=after, limit=limit)

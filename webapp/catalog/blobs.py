@@ -1,7 +1,9 @@
 """Immutable objects named by their hash. A blob's row is the lock that keeps a writer and the collector apart."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from itertools import islice
+from pathlib import Path
 from typing import BinaryIO
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, text
@@ -21,6 +23,10 @@ COLLECTION_LOCK = 0x434D_0B10
 
 def key(sha256: str) -> str:
     return f"{FOLDER}/{sha256[:2]}/{sha256}"
+
+
+def local_copy(sha256: str) -> AbstractContextManager[Path]:
+    return storage.local_copy(key(sha256))
 
 
 _KEEP = text("""

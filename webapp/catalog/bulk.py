@@ -1,5 +1,6 @@
 """One action on many documents. Each has a transaction and an outcome of its own, so one refusal stops no other."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,9 +14,11 @@ from webapp.catalog import attachments, documents, experiments, replacements, re
 from webapp.catalog.database import as_refusal, db
 from webapp.catalog.documents import Ocr
 from webapp.catalog.fields import Tags, blank_is_none
-from webapp.catalog.tables.documents import Document
+from webapp.catalog.tables.documents import Document, ExtractionStatus
 from webapp.catalog.tables.studies import ExperimentDocument
-from webapp.refusals import Conflict, Refusal, invalid
+from webapp.refusals import Conflict, Refusal, Unavailable, invalid
+
+log = logging.getLogger(__name__)
 
 AT_MOST = 1000
 
@@ -78,15 +81,18 @@ def _outcome(bulk: Bulk, document_id: UUID, title: str | None) -> Outcome:
         db.session.commit()
     except (Refusal, ValidationError, DBAPIError) as error:
         db.session.rollback()
-        if (refusal := _refusal(error)) is None:
-            raise
+        refusal = _refusal(error)
         return Outcome(document_id, title, Result.REFUSED, refusal.code, refusal.detail)
     return Outcome(document_id, title, Result.DONE if changed else Result.UNCHANGED)
 
 
-def _refusal(error: Refusal | ValidationError | DBAPIError) -> Refusal | None:
+def _refusal(error: Refusal | ValidationError | DBAPIError) -> Refusal:
+    """Even an outage is an outcome, since the documents before this one are done and the admin must be told."""
     if isinstance(error, DBAPIError):
-        return as_refusal(error)
+        if refusal := as_refusal(error):
+            return refusal
+        log.warning("A bulk action failed in the database: %s", error.orig)
+        return Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
     return invalid(error) if isinstance(error, ValidationError) else error
 
 
@@ -98,6 +104,10 @@ def _retry(document: Document, _bulk: Bulk) -> bool:
 
 
 def _refetch(document: Document, _bulk: Bulk) -> bool:
+    if not document.is_address:
+        return False
+    if document.extraction_status == ExtractionStatus.STALE or (document.head and document.head.staged_id):
+        raise Conflict("document_being_replaced", "A replacement is on its way. Let that finish, or discard it.")
     replacements.refetch(document.id)
     return True
 

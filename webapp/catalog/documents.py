@@ -66,10 +66,10 @@ def titles(document_ids: Collection[UUID]) -> dict[UUID, str]:
     return {row.id: row.title for row in found}
 
 
-def twin_titles(listed: Collection[Document]) -> dict[UUID, str]:
+def duplicated_titles(listed: Collection[Document]) -> dict[UUID, str]:
     """Of the documents that these are duplicates of."""
-    twins = {document.duplicate_of for document in listed if document.duplicate_of}
-    return titles(twins) if twins else {}
+    duplicated = {document.duplicate_of for document in listed if document.duplicate_of}
+    return titles(duplicated) if duplicated else {}
 
 
 def lock(document_id: UUID) -> Document:

@@ -24,7 +24,7 @@ class TagOutcome:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
     documents: int
     runs: int
     active_runs: int
@@ -114,9 +114,9 @@ def detach(experiment_id: UUID, document_id: UUID) -> None:
         audit.record("document.detach", document_id, experiment_id=experiment_id)
 
 
-def tallies(experiment_ids: Collection[UUID]) -> dict[UUID, Tally]:
+def counts(experiment_ids: Collection[UUID]) -> dict[UUID, Counts]:
     runs = select(func.count()).where(Run.experiment_id == Experiment.id)
     attaching = select(func.count()).where(ExperimentDocument.experiment_id == Experiment.id)
     counts = (attaching, runs, runs.where(Run.ended_at.is_(None)))
     query = select(Experiment.id, *(count.scalar_subquery() for count in counts))
-    return {row[0]: Tally(*row[1:]) for row in db.session.execute(query.where(Experiment.id.in_(experiment_ids)))}
+    return {row[0]: Counts(*row[1:]) for row in db.session.execute(query.where(Experiment.id.in_(experiment_ids)))}

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import bindparam, exists, func, select, text, true
-from sqlalchemy.orm import joinedload, lazyload
+from sqlalchemy import func, select
 
 from webapp.catalog import (
     blobs,
@@ -25,34 +24,9 @@ from webapp.catalog.leases import Lease
 from webapp.catalog.sources import Upload
 from webapp.catalog.tables.documents import ContentVersion, Document, ExtractionStatus
 from webapp.catalog.tables.jobs import EmbeddingJob, ExtractionJob, JobStatus
-from webapp.catalog.tables.profiles import Profile, Registry
+from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.publications import MARKDOWN, Artifact, Head, Publication, Rendition
 from webapp.digests import sha256
-from webapp.recipes import Reader, Recipe
-
-
-class TwinBeingRead(Exception):
-    """A worker is reading the same bytes for another document."""
-
-
-@dataclass(frozen=True)
-class Order:
-    """What to read, and how. It outlives the transaction that it was read in."""
-
-    version_id: UUID
-    original_sha256: str
-    recipe: Recipe
-    options: Json
-    profile_id: UUID
-    retained: list[str]
-    #: Set for a profile that follows the active one: the rendition that the active one serves.
-    follows: UUID | None = None
-    #: Whether this is the document's first text, and its passages may be embedded without a turn in the queue.
-    may_embed: bool = False
-
-    @property
-    def reader(self) -> Reader:
-        return self.recipe.reader.model_copy(update={name: value for name, value in self.options.items() if value})
 
 
 @dataclass(frozen=True)
@@ -68,34 +42,6 @@ class Extracted:
         return self.artifacts[MARKDOWN][self.rendition.body_offset :]
 
 
-def order(job: ExtractionJob) -> Order:
-    """The active profile reads the version on its way. Any other follows the live one, as it was read."""
-    profile = job.profile
-    document, registry = db.session.execute(_CIRCUMSTANCES, {"document_id": job.document_id}).first() or (None, None)
-    if document is None or registry is None:
-        raise leases.LeaseLost
-    asked = (profile.id, profile.retained_artifacts)
-    if profile.id != registry.active_profile_id and document.head:
-        live = document.head.live
-        return Order(
-            live.version.id, live.version.sha256, profile.recipe, live.rendition.options, *asked, live.rendition_id
-        )
-    version = document.next_version
-    if version is None:
-        raise leases.LeaseLost
-    options = {"ocr_languages": document.ocr_languages, "force_ocr": document.force_ocr}
-    may_embed = not (document.has_text or registry.paused or consent.leaves(profile.recipe.embeddings))
-    return Order(version.id, version.sha256, profile.recipe, options, *asked, may_embed=may_embed)
-
-
-_CIRCUMSTANCES = (
-    select(Document, Registry)
-    .join(Registry, true())
-    .options(joinedload(Document.next_version), lazyload(Registry.active_profile))
-    .where(Document.id == bindparam("document_id"))
-)
-
-
 def record_download(lease: Lease[ExtractionJob], download: Upload) -> None:
     document = leases.hold(lease).document
     live = document.live_version
@@ -104,34 +50,6 @@ def record_download(lease: Lease[ExtractionJob], download: Upload) -> None:
     else:
         document.next_version_id = sources.add_version(document, download).id
         documents.queue_extraction(document)
-
-
-def twin(order: Order, build_id: str) -> Rendition | None:
-    """The same build of the same bytes. Re-extracting a version under one profile always reads it again."""
-    asked = {"build_id": build_id, "sha256": order.original_sha256, "version_id": order.version_id}
-    built, being_read = db.session.execute(_TWINS, asked).one()
-    if not built and being_read:
-        raise TwinBeingRead
-    if not built:
-        return None
-    builds = select(Rendition).where(Rendition.build_id == build_id)
-    if order.follows and (live := db.session.scalar(builds.where(Rendition.id == order.follows))):
-        return live
-    own = builds.filter_by(content_version_id=order.version_id).join(Publication).filter_by(profile_id=order.profile_id)
-    if not order.follows and db.session.scalar(select(exists(own))):
-        return None
-    whole = builds.where(Rendition.completeness != "partial")
-    return db.session.scalars(whole.order_by(Rendition.created_at.desc()).limit(1)).first()
-
-
-# Only a later version waits for an earlier one, so two never wait for each other.
-_TWINS = text("""
-    SELECT EXISTS (SELECT FROM rendition WHERE build_id = :build_id), EXISTS (
-        SELECT FROM content_version v JOIN document d ON d.id = v.document_id AND d.next_version_id = v.id
-            JOIN extraction_job j ON j.document_id = d.id AND j.status = 'running'
-        WHERE v.sha256 = :sha256 AND v.created_at < (SELECT created_at FROM content_version WHERE id = :version_id)
-    )
-""")
 
 
 def publish(

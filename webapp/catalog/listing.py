@@ -1,12 +1,12 @@
-"""Lists of documents and of their jobs, at a cost that does not grow with the library."""
+"""Lists of documents, at a cost that does not grow with the library."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, func, literal, select, text
-from sqlalchemy.orm import selectinload, undefer
+from sqlalchemy import ColumnElement, Select, func, select, text
+from sqlalchemy.orm import undefer
 
 from webapp.catalog import tallies, titles
 from webapp.catalog.actors import current_actor
@@ -16,7 +16,6 @@ from webapp.catalog.documents import with_state
 from webapp.catalog.paging import Page, page
 from webapp.catalog.tables.access import Role
 from webapp.catalog.tables.documents import Document
-from webapp.catalog.tables.jobs import EmbeddingJob
 from webapp.catalog.tables.listing import DocumentTag
 from webapp.catalog.tallies import USUAL, State
 
@@ -125,12 +124,3 @@ def rebuild() -> None:
     """Puts right all that triggers keep for the list, while documents go on changing."""
     db.session.execute(select(func.rebuild_labels()))
     db.session.execute(select(func.rebuild_tallies()))
-
-
-def embedding_jobs(status: str | None = None, after: str | None = None, limit: int = 50) -> Page[EmbeddingJob]:
-    """Most recently changed first."""
-    query = select(EmbeddingJob).options(selectinload(EmbeddingJob.document))
-    if status:
-        # Written into the statement, since the best index depends on it.
-        query = query.where(EmbeddingJob.status == literal(str(status), literal_execute=True))
-    return page(query, EmbeddingJob.updated_at, EmbeddingJob.id, after=after, limit=limit)

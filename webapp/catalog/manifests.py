@@ -6,8 +6,8 @@ from uuid import UUID
 from sqlalchemy import func, select
 from sqlalchemy.orm import selectinload
 
+from webapp.catalog import ownership
 from webapp.catalog.database import Json, db
-from webapp.catalog.tables.access import Vault
 from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.publications import MARKDOWN, Head, Publication, Rendition
 from webapp.catalog.tables.studies import Run, RunDocument
@@ -72,7 +72,7 @@ def manifest(run: Run) -> Json:
     entries = list(db.session.scalars(select(RunDocument.entry).where(RunDocument.run_id == run.id)))
     return {
         "format": FORMAT,
-        "vault_uid": str(db.session.scalars(select(Vault.uid)).one()),
+        "vault_uid": str(ownership.vault_uid()),
         "run_id": str(run.id),
         "corpus_digest": run.corpus_digest,
         **corpus(entries, run.profile, run.ranking_version),

@@ -1,6 +1,7 @@
 """The store names the vault that it belongs to. To any other catalog, such as a new one, its blobs look like litter."""
 
 from contextlib import suppress
+from uuid import UUID
 
 from sqlalchemy import select
 
@@ -20,8 +21,8 @@ FOREIGN_STORE = (
 _VAULT_UID = select(Vault.uid)
 
 
-def vault_uid() -> str:
-    return str(db.session.scalars(_VAULT_UID).one())
+def vault_uid() -> UUID:
+    return db.session.scalars(_VAULT_UID).one()
 
 
 def store_owner() -> str | None:
@@ -40,7 +41,7 @@ def claim_store() -> None:
     if owner is None:
         _require_our_files()
         mark_store()
-    elif owner != vault_uid():
+    elif owner != str(vault_uid()):
         raise storage.StoreOutage(FOREIGN_STORE)
 
 

@@ -27,6 +27,7 @@ TASKS = {
     "reembed": ("begin", "jobs.embed.embed"),
     "embed_batch": ("batches", "jobs.embed.embed_batch"),
     "preview": ("finish", "jobs.passages.preview"),
+    "draw": ("finish", "jobs.draw.draw"),
     "settle": ("finish", "jobs.settle.settle"),
 }
 
@@ -52,17 +53,21 @@ def send(task: str, *ids: UUID, lane: str | None = None) -> None:
 
 def _push(task: str, ids: tuple[UUID, ...], lane: str | None) -> None:
     name, function = TASKS[task]
-    # RQ's time-out is off: leases and the parser's own limits bound a job.
-    messages = [
-        Queue.prepare_data(
-            function, (str(each),), job_id=f"{task}-{each.hex}-{uuid4().hex}", timeout=-1, result_ttl=0, failure_ttl=60
-        )
-        for each in ids
-    ]
+    messages = [Queue.prepare_data(function, (str(each),), job_id=_message_id(task, each)) for each in ids]
     try:
         _queue(lane or name).enqueue_many(messages)
     except RedisError as error:
         log.warning("Redis did not take a message, so the sweep will send it later: %s", error)
+
+
+def send_now(task: str, *arguments: object, for_seconds: int) -> None:
+    """Ahead of all else, for a request that is waiting. It is dropped if no worker takes it in time."""
+    name, function = TASKS[task]
+    _queue(name).enqueue_call(function, arguments, job_id=_message_id(task, uuid4()), at_front=True, ttl=for_seconds)
+
+
+def _message_id(task: str, subject_id: UUID) -> str:
+    return f"{task}-{subject_id.hex}-{uuid4().hex}"
 
 
 def waiting() -> set[tuple[str, UUID]]:

@@ -32,6 +32,11 @@ def get(run_id: UUID, *, lock: bool = False) -> Run:
     raise NotFound("run_not_found", "There is no such run.")
 
 
+def newest(limit: int) -> list[Run]:
+    """Of every experiment."""
+    return list(db.session.scalars(select(Run).order_by(Run.created_at.desc()).limit(limit)))
+
+
 def change(run_id: UUID, verb: str) -> Run:
     """Pauses, resumes, finishes or cancels. Saying the same thing twice is harmless."""
     run, status = get(run_id, lock=True), VERBS[verb]

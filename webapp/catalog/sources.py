@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from io import SEEK_END
-from typing import BinaryIO, cast
+from typing import BinaryIO, Self, cast
 from uuid import UUID
 
 from sqlalchemy import Select, inspect, select
+from werkzeug.datastructures import FileStorage
 
 from webapp.catalog import blobs, ownership
 from webapp.catalog.database import db
@@ -26,6 +27,10 @@ class Upload:
 
     def __post_init__(self) -> None:
         self.name = one_line(re.split(r"[/\\]", self.name)[-1])[-TITLE_LENGTH:] or "untitled"
+
+    @classmethod
+    def of(cls, file: FileStorage) -> Self:
+        return cls(file.filename or "", cast(BinaryIO, file.stream))
 
     @cached_property
     def size(self) -> int:

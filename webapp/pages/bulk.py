@@ -1,9 +1,9 @@
 """Acts on the documents that are selected on the Documents screen."""
 
+import json
 from uuid import UUID
 
 from flask import Blueprint, Response, render_template, request
-from htmx_flask import make_response
 from pydantic import AwareDatetime
 
 from webapp.access import allow
@@ -17,7 +17,7 @@ from webapp.refusals import Invalid
 blueprint = Blueprint("bulk", __name__, url_prefix="/documents/bulk")
 
 
-class Checking(Selection):
+class Rechecked(Selection):
     started: AwareDatetime
 
 
@@ -57,16 +57,21 @@ def act() -> Response:
         raise Invalid("not_confirmed", f"Type {len(wanted.document_ids)} to confirm. Nothing was removed.")
     started, outcomes = rechecks.now(), bulk.apply(wanted)
     outcomes.sort(key=lambda each: list(Result).index(each.result))
-    begun = [each.document_id for each in outcomes if each.result == Result.DONE and wanted.action == Action.REFETCH]
-    facts = {"action": wanted.action, "started": started, "rechecks": rechecks.since(started, begun)}
-    return make_response(render_template("bulk/outcomes-dialog.html", outcomes=outcomes, **facts), trigger="acted")
+    facts = {"action": wanted.action, "outcomes": outcomes, "started": started, "rechecks": []}
+    if wanted.action == Action.REFETCH:
+        facts["rechecks"] = rechecks.since(
+            started, [each.document_id for each in outcomes if each.result == Result.DONE]
+        )
+    # Aimed at the body, since the dialog that asked may have been closed meanwhile.
+    trigger = json.dumps({"acted": {"target": "body"}})
+    return Response(render_template("bulk/outcomes-dialog.html", **facts), headers={"HX-Trigger": trigger})
 
 
 @blueprint.post("/rechecks")
 @allow(Role.ADMIN)
 def show_rechecks() -> str:
     """A POST, because the ids would not fit in an address."""
-    asked = Checking.model_validate({"document_ids": _selected(), "started": request.form.get("started")})
+    asked = Rechecked.model_validate({"document_ids": _selected(), "started": request.form.get("started")})
     found = rechecks.since(asked.started, asked.document_ids)
     return render_template("bulk/rechecks.html", started=asked.started, rechecks=found)
 

@@ -69,7 +69,7 @@ def _state(document: Document) -> dict[str, Any]:
     stalled = busy and workers_missing()
     return {
         "document": document,
-        "twins": documents.twin_titles([document]),
+        "duplicated": documents.duplicated_titles([document]),
         "stages": stages.stages,
         "stalled": stalled,
         "moving": busy and not stalled,

@@ -9,6 +9,7 @@ from uuid import UUID
 from flask import render_template, url_for
 from markupsafe import Markup
 
+from webapp.access import STAFF
 from webapp.catalog import documents, listing, stages
 from webapp.catalog.actors import current_actor
 from webapp.catalog.document_filter import DocumentFilter
@@ -25,7 +26,8 @@ def rows(wanted: DocumentFilter, ids: list[UUID]) -> Rows:
     if not (ids and is_poll()):
         return _render(wanted, ids)
     # A row says how many minutes ago it was added.
-    circumstances = (listing.revision(ids), current_actor().role, time.time() // 60)
+    actor, minute = current_actor(), time.time() // 60
+    circumstances = (listing.revision(ids), actor.role if actor.role in STAFF else actor, minute)
     return _remembered(wanted, tuple(ids), circumstances)
 
 
@@ -42,5 +44,7 @@ def _remembered(wanted: DocumentFilter, ids: tuple[UUID, ...], _circumstances: o
 def _render(wanted: DocumentFilter, ids: list[UUID]) -> Rows:
     listed = listing.load(wanted, ids)
     helpers = {"stages": stages.stages, "address": cache(partial(address, wanted))}
-    html = render_template("documents/rows.html", documents=listed, twins=documents.twin_titles(listed), **helpers)
+    html = render_template(
+        "documents/rows.html", documents=listed, duplicated=documents.duplicated_titles(listed), **helpers
+    )
     return Rows(Markup(html.strip()), any(map(stages.is_moving, listed)))

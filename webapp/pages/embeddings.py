@@ -5,7 +5,7 @@ from uuid import UUID
 from flask import Blueprint, Response, render_template, request
 
 from webapp.access import STAFF, allow
-from webapp.catalog import consent, flows, listing, profiles, switch_progress, switching
+from webapp.catalog import backlog, consent, flows, profiles, switch_progress, switching
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Role
 from webapp.catalog.tables.jobs import JobStatus
@@ -18,7 +18,7 @@ blueprint = Blueprint("embeddings", __name__, url_prefix="/embeddings")
 @allow(*STAFF)
 def index() -> str:
     status, after = request.args.get("status", type=JobStatus), request.args.get("after")
-    page, stalled = listing.embedding_jobs(status, after), workers_missing()
+    page, stalled = backlog.embedding_jobs(status, after), workers_missing()
     registry, switch = profiles.registry(), switch_progress.progress()
     busy = switch is not None or any(job.unfinished for job in page.items)
     return render_template(

@@ -18,7 +18,7 @@ blueprint = Blueprint("experiments", __name__, url_prefix="/experiments")
 @allow(*READERS)
 def index() -> str:
     page = experiments.newest(request.args.get("after"))
-    return render_template("experiments.html", page=page, tallies=experiments.tallies([each.id for each in page.items]))
+    return render_template("experiments.html", page=page, tallies=experiments.counts([each.id for each in page.items]))
 
 
 @blueprint.post("")
@@ -33,7 +33,7 @@ def show(experiment_id: UUID) -> str:
     return render_template(
         "experiment.html",
         experiment=experiments.get(experiment_id),
-        tally=experiments.tallies([experiment_id])[experiment_id],
+        tally=experiments.counts([experiment_id])[experiment_id],
         attached=experiments.attached(experiment_id, request.args.get("documents_after")),
         runs=runs.of_experiment(experiment_id, request.args.get("runs_after"), 20),
     )

@@ -1,7 +1,5 @@
 """Reads the fields that the forms about documents share."""
 
-from typing import BinaryIO, cast
-
 from flask import request
 from pydantic import ValidationError
 
@@ -14,7 +12,7 @@ def source() -> Upload | str:
     file, address = request.files.get("file"), request.form.get("address", "").strip()
     if bool(file) == bool(address):
         raise Invalid("invalid_source", "Give either a file or a web address.")
-    return Upload(file.filename or "", cast(BinaryIO, file.stream)) if file else address
+    return Upload.of(file) if file else address
 
 
 def ocr() -> Ocr:

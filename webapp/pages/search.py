@@ -7,13 +7,10 @@ from uuid import UUID
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, BeforeValidator
-from sqlalchemy import select
 
 from webapp.access import READERS, allow
 from webapp.catalog import documents, experiments, runs, tallies
-from webapp.catalog.database import db
 from webapp.catalog.fields import blank_is_none
-from webapp.catalog.tables.studies import Experiment, Run
 from webapp.refusals import Conflict, Invalid, Unavailable
 from webapp.retrieval import highlights, passages, search, visibility
 from webapp.retrieval.requests import LibrarySearch, RunSearch, Text
@@ -87,10 +84,9 @@ def _search(form: Form) -> Results:
 
 def _scopes(form: Form) -> dict[str, Any]:
     """What the picker offers: every tag, the latest studies, and whatever is chosen now."""
-    studies = list(db.session.scalars(select(Experiment).order_by(Experiment.created_at.desc()).limit(OFFERED_STUDIES)))
-    latest = list(db.session.scalars(select(Run).order_by(Run.created_at.desc()).limit(OFFERED_STUDIES)))
+    studies = experiments.newest(limit=OFFERED_STUDIES).items
     studies += [experiments.get(form.experiment)] if form.experiment else []
-    latest += [runs.get(form.run)] if form.run else []
+    latest = runs.newest(OFFERED_STUDIES) + ([runs.get(form.run)] if form.run else [])
     tags = tallies.tags() + ([form.tag] if form.tag else [])
     return {"tags": dict.fromkeys(tags), "experiments": dict.fromkeys(studies), "runs": dict.fromkeys(latest)}
 

@@ -19,8 +19,8 @@ blueprint = Blueprint("uploads", __name__, url_prefix="/documents")
 def add() -> Response:
     """The dialog sends each source in a request of its own, so that each has its own progress and outcome."""
     document = documents.add(forms.source(), forms.details())
-    twins = documents.twin_titles([document])
-    answer = jsonify(duplicate_of=next(iter(twins.values()), None))
+    duplicated = documents.duplicated_titles([document])
+    answer = jsonify(duplicated_title=next(iter(duplicated.values()), None))
     answer.status_code, answer.location = 201, url_for("document.show", document_id=document.id)
     db.session.commit()
     return answer

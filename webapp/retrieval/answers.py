@@ -5,7 +5,7 @@ from itertools import chain
 
 from webapp.refusals import Refusal, Unavailable
 from webapp.retrieval import corpus as corpora
-from webapp.retrieval import modes, passages, query_vector, ranking_1, reranking
+from webapp.retrieval import modes, passages, ranking_1, reranking
 from webapp.retrieval.corpus import Corpus
 from webapp.retrieval.fences import Fence
 from webapp.retrieval.ranking import Hit, Question, Ranking
@@ -24,8 +24,8 @@ def answer(request: Search, fence: Fence) -> tuple[Results, Vector | None]:
     """The results, and the query's vector if it had one."""
     if fence.ranking_version not in RANKINGS:
         raise Unavailable("ranking_unknown", "This run was started by a newer release. Upgrade to search it.")
-    binding = query_vector.searched_binding(fence.profile)
-    corpus = corpora.load(fence.publication_ids, binding.fingerprint if binding else None)
+    binding = fence.profile.recipe.embeddings[0]
+    corpus = corpora.load(fence.publication_ids, binding.fingerprint)
     choice = modes.choose(request, fence, corpus, binding)
     question = Question(
         corpus=corpus,

@@ -45,7 +45,7 @@ class Corpus:
         return members, rows - self.starts[members]
 
 
-def load(publication_ids: list[int], space: str | None) -> Corpus:
+def load(publication_ids: list[int], space: str) -> Corpus:
     (found,) = reading.call("search_members", np.sort(np.array(publication_ids, np.int64)), space)
     ids, sizes, sealed, set_ids, languages, lengths = found if found[0] else ([], [], [], [], [], None)
     return Corpus(

@@ -7,9 +7,8 @@ from sqlalchemy import ColumnElement, Uuid, any_, bindparam, func, literal, sele
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import joinedload
 
-from webapp.catalog import experiments, profiles, runs
+from webapp.catalog import experiments, ownership, profiles, runs
 from webapp.catalog.database import db
-from webapp.catalog.tables.access import Vault
 from webapp.catalog.tables.documents import Document
 from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.publications import Head, Publication
@@ -90,5 +89,5 @@ def of_run(run_id: UUID, accept_missing: bool = False) -> Fence:
 
 
 def require_own_vault(vault_uid: UUID) -> None:
-    if vault_uid != db.session.scalar(select(Vault.uid)):
+    if vault_uid != ownership.vault_uid():
         raise Invalid("foreign_vault", "This fence names another vault. GET /api/v1/vault gives this one's UUID.")

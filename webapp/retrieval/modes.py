@@ -19,14 +19,12 @@ class Choice:
     degradation: Degradation | None = None
 
 
-def choose(request: Search, fence: Fence, corpus: Corpus, binding: Binding | None) -> Choice:
-    offered: list[Mode] = ["hybrid", "semantic", "lexical"]
-    if binding is None or fence.profile.embeds_originals:
-        offered = ["lexical" if binding is None else "semantic"]
+def choose(request: Search, fence: Fence, corpus: Corpus, binding: Binding) -> Choice:
+    offered: list[Mode] = ["semantic"] if fence.profile.embeds_originals else ["hybrid", "semantic", "lexical"]
     mode = offered[0] if request.mode == "auto" else request.mode
     if mode not in offered:
         raise Conflict("mode_unavailable", f"The profile {fence.profile.name} offers only {offered[0]} search.")
-    if mode == "lexical" or binding is None:
+    if mode == "lexical":
         return Choice("lexical")
     if (corpus.sealed & ~corpus.embedded).any():
         raise damaged("vectors")

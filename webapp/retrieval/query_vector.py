@@ -9,11 +9,6 @@ from webapp.refusals import Unavailable
 from webapp.retrieval.vectors import Vector
 
 
-def searched_binding(profile: Profile) -> Binding | None:
-    """The one vector space that a search under this profile uses."""
-    return next(iter(profile.recipe.embeddings), None)
-
-
 def embed(profile: Profile, binding: Binding, query: str) -> Vector:
     """A vector of unit length. A `Refusal` fails the search, or turns an `auto` search outside a run to keywords."""
     try:

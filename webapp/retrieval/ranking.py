@@ -17,7 +17,7 @@ class Question:
     text: str | None
     #: None in a lexical search.
     vector: Vector | None
-    binding: Binding | None
+    binding: Binding
     expand: bool
     must_be_exact: bool
 

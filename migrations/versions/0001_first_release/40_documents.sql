@@ -58,7 +58,8 @@ CREATE TABLE content_version (
     sha256 sha256_hex NOT NULL REFERENCES blob,
     source text NOT NULL,
     file_name text NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT now(),
+    -- Read once the blob is locked, so that versions of the same bytes are dated in the order of their commits.
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     UNIQUE (document_id, number),
     UNIQUE (document_id, id)
 );

@@ -54,7 +54,6 @@ def _alone(stage: str, ranked: Ranked) -> list[Hit]:
 
 
 def _hybrid(question: Question, keyword: Scores, vector: Vector, approximate: bool) -> list[Hit]:
-    assert question.binding is not None
     corpus, depth = question.corpus, max(CANDIDATES, question.count)
     lexical, semantic = _matching(keyword, depth), similarity.nearest(corpus, vector, depth, approximate)
     rows = np.array(sorted({*lexical, *semantic}), np.int64)

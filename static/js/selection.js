@@ -58,6 +58,11 @@ document.addEventListener("click", ({ target, shiftKey }) => {
   }
 });
 
+// The bar comes after the last row, which is a long way by Tab.
+document.addEventListener("keydown", ({ target, key }) => {
+  if (key === "Enter" && target.matches(".tick input")) bar.querySelector("[hx-post]").focus();
+});
+
 matchingButton.addEventListener("click", () => {
   allMatching = true;
   show();

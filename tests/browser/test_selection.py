@@ -26,6 +26,8 @@ def test_an_admin_acts_on_many_documents_with_the_keyboard_alone(page_as, stack)
     expect(page.get_by_label("Select minutes 1.txt")).to_be_checked()
     expect(page.get_by_label("Select minutes 1.txt")).to_be_focused()
     expect(page.locator("tbody :checked")).to_have_count(1)
+    page.keyboard.press("Enter")
+    expect(page.locator("#selection").get_by_role("button", name="Retry")).to_be_focused()
     problems = screens.check(page, "selection")
 
     enter(page, "Tag…")

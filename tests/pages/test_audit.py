@@ -12,6 +12,8 @@ def test_the_log_reads_as_sentences(admin, browser_as):
     words = " ".join(re.sub("<[^>]+>", " ", browser_as("admin").get("/audit").text).split())
     assert "admin token finished the run Pilot" in words
     assert "admin token added the document tides.txt" in words
+    studies = ok(admin.get("/audit?topic=studies"))["items"]
+    assert [event["action"] for event in studies] == ["run.finish", "run.start", "experiment.create"]
 
 
 def test_every_action_that_is_recorded_has_its_words():

@@ -24,7 +24,7 @@ def test_all_that_match_the_filter_can_be_selected(admin, browser_as):
     assert 'data-matching="2"' in browser.get("/documents?tag=sea").text
     answer = browser.post("/documents/bulk?tag=sea", data={"action": "retire", "matching": "true"}, headers=HTMX)
     assert (items(answer), "<b>" in answer.text) == ({"<b>one.txt": "Retired", "two.txt": "Retired"}, False)
-    assert len(ok(admin.get("/documents?retired=true"))["items"]) == 2
+    assert 'Retired <span class="count">2<' in browser.get("/documents").text
 
 
 def test_decommissioning_names_what_stays_and_needs_the_number_typed(admin, browser_as):

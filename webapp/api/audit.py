@@ -14,6 +14,7 @@ from webapp.catalog.tables.access import Role
 
 class AuditQuery(Paging):
     subject_id: UUID | None = Field(None, description="A document, experiment, run, person or token.")
+    topic: audit.Topic | None = None
 
 
 class EventAnswer(Answer):
@@ -29,4 +30,5 @@ class EventAnswer(Answer):
 @allow(Role.ADMIN)
 def list_audit_events(query: AuditQuery) -> Items[EventAnswer]:
     """Newest first."""
-    return Items[EventAnswer].of(audit.events(query.subject_id, query.after, query.limit), EventAnswer.model_validate)
+    found = audit.events(query.subject_id, query.topic, query.after, query.limit)
+    return Items[EventAnswer].of(found, EventAnswer.model_validate)

@@ -1,9 +1,10 @@
 """The append-only record of who did what."""
 
 from collections.abc import Collection
+from enum import StrEnum
 from uuid import UUID
 
-from sqlalchemy import insert, select, union_all
+from sqlalchemy import func, insert, select, union_all
 
 from webapp.catalog.actors import current_actor
 from webapp.catalog.database import db
@@ -14,6 +15,24 @@ from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.studies import Experiment, Run
 
 LINKED_FACTS = ("experiment_id", "run_id", "person_id")
+
+
+class Topic(StrEnum):
+    DOCUMENTS = "documents"
+    STUDIES = "studies"
+    PEOPLE = "people"
+    PROFILES = "profiles"
+    BACKUPS = "backups"
+
+
+#: The first parts of each topic's actions.
+_SUBJECTS = {
+    Topic.DOCUMENTS: ("document", "job", "processing"),
+    Topic.STUDIES: ("experiment", "run"),
+    Topic.PEOPLE: ("person", "invitation", "token"),
+    Topic.PROFILES: ("profile", "consent", "embedding", "derivatives"),
+    Topic.BACKUPS: ("backup",),
+}
 
 # Inline, because RETURNING would need the right to read the log.
 _RECORD = insert(AuditEvent).inline()
@@ -28,9 +47,13 @@ def record(action: str, subject_id: UUID, **facts: object) -> None:
     db.session.connection().execute(_RECORD, event)
 
 
-def events(subject_id: UUID | None = None, after: str | None = None, limit: int = 50) -> Page[AuditEvent]:
+def events(
+    subject_id: UUID | None = None, topic: Topic | None = None, after: str | None = None, limit: int = 50
+) -> Page[AuditEvent]:
     """Newest first."""
     query = select(AuditEvent).filter_by(subject_id=subject_id) if subject_id else select(AuditEvent)
+    if topic:
+        query = query.where(func.split_part(AuditEvent.action, ".", 1).in_(_SUBJECTS[topic]))
     return page(query, AuditEvent.id, after=after, limit=limit)
 
 

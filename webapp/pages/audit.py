@@ -68,6 +68,9 @@ DEEDS = {
 @blueprint.get("/audit")
 @allow(Role.ADMIN)
 def index() -> str:
-    subject = request.args.get("subject", type=UUID)
-    page = audit.events(subject, request.args.get("after"))
-    return render_template("audit.html", page=page, subject=subject, names=audit.names(page.items), deeds=DEEDS)
+    subject, topic = request.args.get("subject", type=UUID), request.args.get("topic", type=audit.Topic)
+    page = audit.events(subject, topic, request.args.get("after"))
+    wanted = {"subject": subject, "topic": topic}
+    return render_template(
+        "audit.html", page=page, wanted=wanted, topics=list(audit.Topic), names=audit.names(page.items), deeds=DEEDS
+    )

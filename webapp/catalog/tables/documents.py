@@ -100,6 +100,10 @@ class Document(Table):
         return self.extraction_status == ExtractionStatus.FAILED or self.embedding_failed
 
     @property
+    def may_be_a_scan(self) -> bool:
+        return self.mime is None or self.mime.startswith(("application/pdf", "image/"))
+
+    @property
     def is_address(self) -> bool:
         return not self.source.startswith(STORED)
 

@@ -131,5 +131,5 @@ def test_only_reviewers_share_a_poll_and_only_for_a_moment(admin, browser_as, mo
         == titles(third.get("/documents?q=shared", headers=POLL))
         == ["Shared"]
     )
-    clock.monotonic = lambda: 2
+    clock.monotonic = lambda: 2 + polling.SHARED_SECONDS
     assert titles(second.get("/documents?q=shared", headers=POLL)) == ["Shared"]

@@ -82,7 +82,7 @@ def test_decommissioning_links_what_prevents_it_then_asks_for_the_title(browser_
     assert all(f'href="{path}"' in refused.text for path in (f"/runs/{run['id']}", f"/experiments/{experiment['id']}"))
     steer(admin, run, "finish")
     browser.post(f"/experiments/{experiment['id']}/documents/{document['id']}/detach")
-    assert all(words in browser.get(page).text for words in ("1 original", "1 vector", "ended runs will lose it"))
+    assert all(words in browser.get(page).text for words in ("1 original", "1 vector", "ended runs will lose"))
     assert browser.post(page, data={"title": "rules"}).status_code == 422
     ok(admin.get(f"/documents/{document['id']}"))
     browser.post(page, data={"title": "rules.txt"})

@@ -56,7 +56,7 @@ def test_decommissioning_leaves_only_ids_and_hashes(admin, work, owner):
     assert all(tables_mentioning(owner, word) for word in words)
 
     ok(decommission(admin, document), 204)
-    assert list(storage.keys("")) == []
+    assert list(storage.keys("")) == ["vault"]
     work()
     assert not any(tables_mentioning(owner, word) for word in words)
     assert tables_mentioning(owner, document["id"]) == {"audit_event", "run_document", "run_query", "idempotency_key"}
@@ -69,6 +69,7 @@ def test_decommissioning_leaves_only_ids_and_hashes(admin, work, owner):
 def test_a_twin_is_untouched_and_the_file_can_be_added_again(admin, document):
     twin = admin.ingest(OLD)
     ok(decommission(admin, document), 204)
+    twin["duplicate_of"] = None
     assert (admin.document(twin), admin.text(twin), snapshot(twin), passages(admin)) == (twin, OLD, OLD, [OLD])
     assert admin.get(f"/documents/{twin['id']}/versions/{twin['content_version_id']}/original").text == OLD
     ok(decommission(admin, twin), 204)

@@ -48,6 +48,13 @@ def test_an_admin_acts_on_many_documents_with_the_keyboard_alone(page_as, stack)
     expect(outcomes(page)).to_have_text(["Refused", "Attached", "Attached"])
     problems += screens.check_dialog(page, "dialog of outcomes")
 
+    for tabs, expected in ((0, ["Queued again", "Nothing had failed", "Nothing had failed"]), (4, ["Retired"] * 3)):
+        page.get_by_label("Select all on this page").press("Space")
+        for key in ("Enter", *["Tab"] * tabs, "Enter"):
+            page.keyboard.press(key)
+        expect(outcomes(page)).to_have_text(expected)
+        page.keyboard.press("Escape")
+
     page.get_by_label("Select all on this page").press("Space")
     enter(page, "Decommission…")
     expect(outcomes(page)).to_have_text(["Stays", "Stays", "To be removed"])

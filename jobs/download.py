@@ -2,7 +2,6 @@
 
 import ssl
 from contextlib import closing
-from dataclasses import dataclass
 from email.message import Message
 from email.utils import collapse_rfc2231_value
 from http.client import responses
@@ -17,13 +16,8 @@ from webapp.settings import MIB, settings
 BY_HAND = "Save the file from your browser, then upload it."
 
 
-@dataclass(frozen=True)
-class Downloaded:
-    file_name: str | None
-
-
-def download(address: str, into: BinaryIO) -> Downloaded:
-    """After a fault, `into` may hold part of the file."""
+def download(address: str, into: BinaryIO) -> str | None:
+    """Gives the file's name, if it has one. After a fault, `into` may hold part of the file."""
     try:
         with (
             outbound.client(settings().fetch_networks, settings().max_download_seconds) as client,
@@ -31,7 +25,7 @@ def download(address: str, into: BinaryIO) -> Downloaded:
         ):
             _check_status(response.status_code)
             _copy(response, into)
-            return Downloaded(_file_name(response))
+            return _file_name(response)
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
         raise _explain(error) from error
 

@@ -15,5 +15,5 @@ def fetch(job: ExtractionJob, lease: Lease[ExtractionJob]) -> None:
     address = job.document.source
     report(lease)
     with TemporaryFile() as file:
-        name = download(address, file).file_name
+        name = download(address, file)
         extraction.record_download(lease, Upload(name or "download", file))

@@ -17,7 +17,7 @@ from webapp.faults import Failure, PassingFault
 from webapp.settings import MIB, Settings, settings
 
 START_SECONDS = 60
-IDLE_SECONDS = 300.0
+IDLE_SECONDS = 30.0
 BLOATED_MIB = 400
 
 # A thread pool or a malloc arena for each core would use up the address space by itself.

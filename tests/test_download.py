@@ -49,7 +49,7 @@ def fetch(address):
     ],
 )
 def test_the_name_comes_from_the_header_or_the_path(site, path, disposition, name):
-    assert download(site.serve(path, headers={"Content-Disposition": disposition}), io.BytesIO()).file_name == name
+    assert download(site.serve(path, headers={"Content-Disposition": disposition}), io.BytesIO()) == name
 
 
 def test_cookies_last_through_the_redirects_of_one_fetch_only(site):

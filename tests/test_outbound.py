@@ -6,7 +6,7 @@ import pytest
 
 from tests.site import Site
 from webapp import outbound
-from webapp.addresses import may_dial
+from webapp.addresses import check_address, may_dial
 from webapp.refusals import Invalid
 
 ALLOWED = [ip_network("127.0.0.1/32")]
@@ -55,11 +55,11 @@ def test_proxy_variables_and_netrc_are_ignored(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("address", ["https://bücher.example/ä b?q=@#top", "HTTP://example.org:8080", "http://[::1]/"])
 def test_a_well_formed_address_is_only_trimmed(address):
-    assert outbound.check_address(f" {address}\n") == address
+    assert check_address(f" {address}\n") == address
 
 
 @pytest.mark.parametrize("address", MALFORMED, ids=range(len(MALFORMED)))
 def test_a_malformed_address_is_refused(address):
     with pytest.raises(Invalid) as refusal:
-        outbound.check_address(address)
+        check_address(address)
     assert refusal.value.code == "invalid_source"

@@ -10,9 +10,7 @@ from typing import Any
 import httpcore2
 import httpx2
 
-from webapp.addresses import Network, check_address, may_dial
-
-__all__ = ["RefusedAddress", "UnknownHost", "check_address", "client"]
+from webapp.addresses import Network, may_dial
 
 USER_AGENT = "Mozilla/5.0 (compatible; ChatMaestro-Documents)"
 

@@ -14,7 +14,7 @@ def add(sources: tuple[str, ...], wait: bool, tags: tuple[str, ...]) -> None:
     Prints each document's id and name. The exit status is 1 if any was refused or, with --wait, has failed.
     """
     from jobs import importing
-    from jobs.commands.context import installation, workers
+    from jobs.commands._context import installation, workers
 
     found = [each for source in sources for each in _expand(source)]
     with installation():

@@ -2,9 +2,11 @@ from pathlib import Path
 
 import click
 
+from jobs.commands._arguments import DIRECTORY
+
 
 @click.command()
-@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("directory", metavar="DIR", type=DIRECTORY)
 @click.option("--accept-damage", is_flag=True, help="Back up the rest, if the store has lost or changed some files.")
 def backup(directory: Path, accept_damage: bool) -> None:
     """Add a snapshot to DIR, and print its id. The app may be running.
@@ -15,7 +17,7 @@ def backup(directory: Path, accept_damage: bool) -> None:
 
     from jobs.backup.folder import Folder
     from jobs.backup.taking import take
-    from jobs.commands.context import installation
+    from jobs.commands._context import installation
     from webapp.phrases import counted
 
     with installation():

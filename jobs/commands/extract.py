@@ -7,7 +7,6 @@ from pydantic import ValidationError
 
 from jobs import parser_process, readers, rendition
 from jobs.embedded.programs import use_tesseract
-from webapp.faults import Failure, PassingFault
 from webapp.recipes import Reader
 
 
@@ -22,10 +21,7 @@ def extract(file: Path, envelope: bool, ocr_languages: str | None, force_ocr: bo
         reader = Reader(ocr_languages=ocr_languages, force_ocr=force_ocr)
     except ValidationError as error:
         raise click.BadParameter("use Tesseract's codes, such as deu+eng.", param_hint="--ocr-languages") from error
-    try:
-        built = _built(file, reader)
-    except (Failure, PassingFault) as fault:
-        raise click.ClickException(str(fault)) from fault
+    built = _built(file, reader)
     for warning in built.warnings:
         click.echo(f"Warning: {warning['message']}", err=True)
     click.echo(built.markdown if envelope else built.body, nl=False)

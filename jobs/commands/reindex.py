@@ -11,7 +11,7 @@ def reindex() -> None:
     from rich.progress import track
 
     from jobs import reindexing
-    from jobs.commands.context import installation
+    from jobs.commands._context import installation
     from webapp.phrases import counted
 
     with installation():

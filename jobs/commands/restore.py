@@ -3,9 +3,11 @@ from uuid import UUID
 
 import click
 
+from jobs.commands._arguments import DIRECTORY
+
 
 @click.command()
-@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("directory", metavar="DIR", type=DIRECTORY)
 @click.option("--snapshot", "wanted", type=click.UUID, metavar="ID", help="By default, the newest.")
 @click.option("--accept-damage", is_flag=True, help="Restore the rest, if some files or vectors are damaged.")
 def restore(directory: Path, wanted: UUID | None, accept_damage: bool) -> None:
@@ -15,7 +17,7 @@ def restore(directory: Path, wanted: UUID | None, accept_damage: bool) -> None:
     """
     from jobs.backup import restoring
     from jobs.backup.folder import Folder
-    from jobs.commands.context import installation
+    from jobs.commands._context import installation
     from webapp import schema
     from webapp.catalog.database import db
     from webapp.phrases import counted, moment

@@ -3,7 +3,7 @@ from uuid import UUID
 
 import click
 
-DIRECTORY = click.Path(file_okay=False, resolve_path=True, path_type=Path)
+from jobs.commands._arguments import DIRECTORY
 
 
 @click.group()
@@ -45,7 +45,7 @@ def forget(directory: Path, snapshot_id: UUID, gone: bool) -> None:
 
     from jobs.backup import forgetting
     from jobs.backup.folder import Folder
-    from jobs.commands.context import installation
+    from jobs.commands._context import installation
 
     with installation():
         freed = forgetting.forget(Folder(directory), snapshot_id, gone)

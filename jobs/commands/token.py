@@ -4,7 +4,7 @@ from uuid import UUID
 
 import click
 
-from jobs.commands.context import installation
+from jobs.commands._context import installation
 from webapp.catalog import tokens
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import PERSON_ROLES

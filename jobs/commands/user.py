@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from jobs.commands.context import installation
+from jobs.commands._context import installation
 from jobs.embedded import address
 from webapp.catalog import invitations, people
 from webapp.catalog.database import db

@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
+from jobs.commands._arguments import DIRECTORY
+
 
 @click.command()
-@click.argument(
-    "directory", metavar="[DIR]", required=False, type=click.Path(file_okay=False, resolve_path=True, path_type=Path)
-)
+@click.argument("directory", metavar="[DIR]", required=False, type=DIRECTORY)
 def verify(directory: Path | None) -> None:
     """Check the catalog against the stored files or, given DIR, every snapshot in that backup.
 
@@ -26,7 +26,7 @@ def verify(directory: Path | None) -> None:
 
 def _of_installation() -> Iterator[str]:
     from jobs.backup import catalog_checks, store_checks
-    from jobs.commands.context import installation
+    from jobs.commands._context import installation
 
     with installation():
         yield from catalog_checks.problems()

@@ -1,4 +1,5 @@
 // What every screen gets.
+import "./copy.js";
 import "./dialogs.js";
 import "./live.js";
 import "./requests.js";

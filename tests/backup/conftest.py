@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from click.testing import CliRunner
 
-from jobs.commands import context, main
+from jobs.commands import _context, main
 from tests.clients import Api
 from webapp.app import create_app, create_bare_app
 
@@ -13,7 +13,7 @@ from webapp.app import create_app, create_bare_app
 def command(app, monkeypatch):
     """`chatmaestro`, in this process, on whichever installation the settings name."""
     # Compiling the routes would take longer than most of these commands do.
-    monkeypatch.setattr(context, "create_app", create_bare_app)
+    monkeypatch.setattr(_context, "create_app", create_bare_app)
 
     def run(*arguments, status=0):
         result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

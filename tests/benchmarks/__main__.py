@@ -5,7 +5,7 @@ import importlib
 from pathlib import Path
 
 #: Each is a module here, whose `measure(options)` yields figures.
-BENCHMARKS = ("pdfs", "scans", "notes", "replacement", "long_scan", "search", "recall", "listing", "polling")
+BENCHMARKS = ("pdfs", "scans", "notes", "replacement", "long_scan", "idle", "search", "recall", "listing", "polling")
 
 
 def main():

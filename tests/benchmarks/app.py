@@ -12,6 +12,7 @@ from tests.end_to_end.live import Live
 from tests.stack import Stack
 
 PATIENCE_SECONDS = 1800
+KINDS = ("web", "worker", "postgres", "valkey")
 
 
 @contextmanager
@@ -34,15 +35,16 @@ def warm_up(client):
         client.delete(f"/documents/{document['id']}").raise_for_status()
 
 
+def processes(stack, kind):
+    """Those of that kind, with their children."""
+    parents = map(psutil.Process, stack.pids(kind))
+    return [each for parent in parents for each in (parent, *parent.children(recursive=True))]
+
+
 def cpu_seconds(stack):
-    """What each kind of process has used so far, with its children."""
-
-    def used(pid):
-        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-        return sum(sum(each.cpu_times()[:4]) for each in family)
-
-    kinds = {kind: sum(map(used, stack.pids(kind))) for kind in ("web", "worker", "postgres", "valkey")}
-    return Counter(kinds | {"client": time.process_time()})
+    """What each kind of process has used so far."""
+    used = {kind: sum(sum(each.cpu_times()[:4]) for each in processes(stack, kind)) for kind in KINDS}
+    return Counter(used | {"client": time.process_time()})
 
 
 def await_all(client, condition="attachable"):

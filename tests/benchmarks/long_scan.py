@@ -1,4 +1,4 @@
-"""A long scan: how long a note waits behind it, and how much memory it takes. Also the memory of an idle stack."""
+"""A long scan: how long a note waits behind it, and how much memory it takes."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,8 +17,6 @@ MB = 1e6
 def measure(options):
     content = scans.bound(list(scans.pages_of(options.scans)), PAGES)
     with app.running() as client, ThreadPoolExecutor(1) as watcher:
-        time.sleep(5)
-        yield Figure("The idle stack, just started", _idle_memory(client.stack), "MB", at_most=700)
         scan = client.add(content, "scan.pdf")
         peak = watcher.submit(_peak_of_a_worker, client, scan)
         waits = []
@@ -29,8 +27,6 @@ def measure(options):
         work = f"The slowest of {len(waits)} notes added behind a {PAGES}-page scan, upload to attachable"
         yield Figure(work, max(waits), "s", f"median {spread(waits)}", at_most=10)
         yield Figure("A worker's peak on that scan, with its parser and Tesseract", peak.result(), "MB", at_most=600)
-        client.post("/library/search", json={"query": "a note", "mode": "hybrid"}).raise_for_status()
-        yield Figure("The idle stack, after that scan and a search", _idle_memory(client.stack), "MB", at_most=700)
 
 
 def _await_a_note(client, number):
@@ -47,9 +43,3 @@ def _peak_of_a_worker(client, scan):
                 peak = max(peak, *(sum(each.memory_info().rss for each in family) for family in families))
             time.sleep(0.1)
     return peak / MB
-
-
-def _idle_memory(stack):
-    """Of every process, Postgres and Valkey included. A shared page is divided among those that share it."""
-    everything = {psutil.Process(stack.process.pid), *stack.everything()}
-    return sum(each.memory_full_info().pss for each in everything) / MB

@@ -26,8 +26,11 @@ def test_a_runner_wires_a_run_to_a_client_and_a_reviewer_reads_its_log(stack, pa
     press(page, "Start a run…")
     press(page, "Start the run")
     press(page, "Make a key")
+    key = page.get_by_label("The new key").input_value()
     assert screens.check(page, "runner's run") == []
-    client = page.locator("#connect-python").inner_text().replace("RUN_KEY", page.locator("#new-key").inner_text())
+    page.reload()
+    expect(page.get_by_role("button", name="Revoke")).to_have_count(1)
+    client = page.locator("#connect-python").inner_text().replace("RUN_KEY", key)
     assert FINDING in subprocess.run([sys.executable, "-c", client], capture_output=True, text=True).stdout
 
     page = page_as("reviewer")
@@ -36,6 +39,9 @@ def test_a_runner_wires_a_run_to_a_client_and_a_reviewer_reads_its_log(stack, pa
     press(page, "Run 1")
     expect(page.get_by_text("participant-1").first).to_be_visible()
     expect(page.get_by_role("main").get_by_role("button")).to_have_count(0)
+    page.get_by_text("What are the main findings?").first.click()
+    page.locator(".logged").get_by_role("link", name="naps.txt").click()
+    expect(page.locator(".prose mark")).to_contain_text(FINDING)
     press(page, "Search")
     page.get_by_label("Query", exact=True).fill("how long should a nap be?")
     page.keyboard.press("Enter")

@@ -27,7 +27,7 @@ def test_a_document_is_replaced_under_a_run_and_then_decommissioned(stack, page_
     press(page, "Start a run…")
     press(page, "Start the run")
     press(page, "Make a key")
-    expect(page.locator("#new-key")).to_contain_text("cm_")
+    assert page.get_by_label("The new key").input_value().startswith("cm_")
 
     page.goto(f"/documents/{document['id']}")
     expect(page.get_by_alt_text("Page 1 of the original")).not_to_have_js_property("naturalWidth", 0)

@@ -134,7 +134,7 @@ def test_commands_at_once_start_the_services_for_their_own_duration(idle):
 
 WAIT_FOR_A_WORKER = """
 import psutil
-from jobs.commands.context import installation, workers
+from jobs.commands._context import installation, workers
 from jobs.embedded.processes import wait_until
 with installation(), workers():
     print(wait_until(lambda: any(child.cmdline()[-1:] == ["worker"] for child in psutil.Process().children()), 2))

@@ -19,7 +19,7 @@ def test_a_runner_makes_an_experiment_and_runs_it(browser_as, admin):
     assert ("1 attached document" in page, HOSTILE in page) == (True, False)
     run = browser.post(f"{experiment}/start", data={"picked": second["id"]}).location
     assert "Corpus of 2 documents" in browser.get(run).text
-    secret = re.search(r'id="new-key">(\S+)</code>', browser.post(f"{run}/keys").text)[1]
+    secret = re.search(r'id="secret"[^>]* value="(\S+)"', browser.post(f"{run}/keys").text)[1]
     assert secret not in browser.get(run).text
     assert "Resume" in browser.post(f"{run}/pause", follow_redirects=True).text
     assert browser.get(f"{run}/export").mimetype == "application/zip"

@@ -43,3 +43,17 @@ def test_a_long_unit_comes_in_parts_that_lose_nothing(admin, browser_as, monkeyp
         pages.append(browser.get(html.unescape(following[1])))
     assert len(pages) > 2
     assert "".join(map(prose, pages)).replace(" ", "") == text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("ports.csv", "port,depth\n" + "".join(f"Port {n},{n}\n" for n in range(40)), "<th>port</th>"),
+        ("code.md", "```\n" + "".join(f"depth = {n}\n" for n in range(60)) + "```", "<pre>"),
+    ],
+    ids=["table", "code"],
+)
+def test_a_part_that_begins_inside_a_block_shows_that_block(admin, browser_as, monkeypatch, name, text, expected):
+    monkeypatch.setattr(viewer, "PART_BYTES", 200)
+    page = browser_as("runner").get(f"/documents/{admin.ingest(text, name)['id']}?part=2")
+    assert ("part 2 of" in page.text, expected in page.text, "|" in prose(page)) == (True, True, False)

@@ -203,7 +203,11 @@ class Library(RuleBasedStateMachine):
         for document in self.documents:
             self.admin.delete(f"/documents/{document.id}")
         self.work()
-        assert (count(self.owner, "blob"), count(self.owner, "embedding"), set(storage.keys("")) - {"vault"}) == (0, 0, set())
+        assert (count(self.owner, "blob"), count(self.owner, "embedding"), set(storage.keys("")) - {"vault"}) == (
+            0,
+            0,
+            set(),
+        )
 
 
 def test_the_promises_hold_through_any_sequence(admin, work, owner):

@@ -167,3 +167,8 @@ def test_a_run_keeps_the_titles_that_it_started_with_until_the_document_goes(adm
     ok(admin.post(f"/runs/{run['id']}/finish"))
     ok(admin.delete(f"/documents/{document['id']}"), 204)
     assert owner.execute("SELECT title FROM run_document").fetchall() == [(None,)]
+
+
+def test_a_misspelt_field_starts_no_run(admin):
+    experiment = admin.experiment(admin.ingest("Spring tides flood the causeway."))
+    assert admin.post(f"/experiments/{experiment['id']}/runs", {"documents": []}).status_code == 422

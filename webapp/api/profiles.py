@@ -9,7 +9,7 @@ from webapp.access import READERS, STAFF, allow
 from webapp.api.idempotency import create_once
 from webapp.api.routing import Items, Paging, route
 from webapp.catalog import connections, consent, passage_previews, plans, profiles
-from webapp.catalog.connections import Outcome
+from webapp.catalog.connections import Check
 from webapp.catalog.passage_previews import PassagePreview
 from webapp.catalog.plans import Plan
 from webapp.catalog.profiles import NewProfile
@@ -34,8 +34,8 @@ class Presets(BaseModel):
     presets: dict[str, Recipe]
 
 
-class Outcomes(BaseModel):
-    checks: list[Outcome]
+class Checks(BaseModel):
+    checks: list[Check]
 
 
 class OnDocument(BaseModel):
@@ -79,9 +79,9 @@ def get_library_plan(profile_id: UUID) -> Plan:
 
 @route("POST", "/profiles/<uuid:profile_id>/check")
 @allow(Role.ADMIN)
-def check_profile(profile_id: UUID) -> Outcomes:
+def check_profile(profile_id: UUID) -> Checks:
     """Send each provider a fixed test input, and nothing of any document."""
-    return Outcomes(checks=connections.check(profiles.get(profile_id)))
+    return Checks(checks=connections.check(profiles.get(profile_id)))
 
 
 @route("GET", "/profiles/<uuid:profile_id>/passages")

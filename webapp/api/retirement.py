@@ -1,6 +1,5 @@
 """Retiring and decommissioning a document."""
 
-from datetime import datetime
 from uuid import UUID
 
 from pydantic import Field
@@ -9,6 +8,7 @@ from webapp.access import allow
 from webapp.api.document_answers import DocumentAnswer, document_answer
 from webapp.api.routing import Answer, committed, route
 from webapp.catalog import backups, documents, retirement
+from webapp.catalog.backups import BackupSummary
 from webapp.catalog.tables.access import Role
 
 
@@ -17,18 +17,12 @@ class Study(Answer):
     name: str
 
 
-class HoldingBackup(Answer):
-    id: str | UUID
-    location: str
-    created_at: datetime
-
-
 class DecommissionPreview(Answer):
     removes: retirement.Removal
     experiments: list[Study] = Field(description="These attach it, and so prevent it.")
     active_runs: list[Study] = Field(description="These pin it, and so prevent it.")
     ended_runs: list[Study] = Field(description="These will lose it.")
-    backups: list[HoldingBackup] = Field(description="These keep their copies until they are forgotten.")
+    backups: list[BackupSummary] = Field(description="These keep their copies until they are forgotten.")
 
 
 @route("POST", "/documents/<uuid:document_id>/retire")

@@ -8,6 +8,7 @@ from pydantic import Field
 from webapp.access import allow
 from webapp.api.routing import Answer, Items, Paging, committed, route
 from webapp.catalog import backlog, system
+from webapp.catalog.backups import BackupSummary
 from webapp.catalog.tables.access import Role
 from webapp.catalog.tables.jobs import JobStatus
 
@@ -16,12 +17,6 @@ class LivingWorker(Answer):
     name: str
     started_at: datetime
     seen_at: datetime
-
-
-class LastBackup(Answer):
-    id: UUID
-    location: str
-    created_at: datetime
 
 
 class QueuedJob(Answer):
@@ -40,7 +35,7 @@ class SystemAnswer(Answer):
     workers: list[LivingWorker]
     queue: backlog.Depth
     storage: system.Space
-    last_backup: LastBackup | None
+    last_backup: BackupSummary | None
 
 
 class JobFilter(Paging):

@@ -12,6 +12,7 @@ from webapp.catalog import runs
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Role
 from webapp.downloads import rendition_response
+from webapp.refusals import NotFound
 from webapp.retrieval import fences, visibility
 from webapp.retrieval.requests import Request, SourceFence, Versions
 
@@ -65,7 +66,7 @@ def _sorted_out(version_ids: list[UUID], run_id: UUID | None) -> Visibility:
 def _rendition(version_id: UUID, run_id: UUID | None) -> Response:
     try:
         return rendition_response(visibility.publication(version_id, run_id))
-    except (storage.Missing, LookupError):
+    except (storage.Missing, NotFound):
         # A swap collected it while it was being read. A second look finds its successor, or that it is hidden.
         db.session.expire_all()
         return rendition_response(visibility.publication(version_id, run_id))

@@ -4,11 +4,18 @@ from collections.abc import Iterable
 from datetime import datetime
 from uuid import UUID
 
+from pydantic import BaseModel
 from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 
 from webapp.catalog.database import db
 from webapp.catalog.tables.backups import Backup
+
+
+class BackupSummary(BaseModel, from_attributes=True):
+    id: UUID
+    location: str
+    created_at: datetime
 
 
 def holding(document_ids: Iterable[UUID]) -> list[Backup]:

@@ -10,7 +10,7 @@ from webapp.faults import Failure, PassingFault
 from webapp.recipes import ProviderPart
 
 
-class Outcome(BaseModel):
+class Check(BaseModel):
     provider: str
     endpoint: str | None
     model: str
@@ -18,7 +18,7 @@ class Outcome(BaseModel):
     detail: str
 
 
-def check(profile: Profile) -> list[Outcome]:
+def check(profile: Profile) -> list[Check]:
     """Commits before it calls anyone."""
     parts = profile.recipe.parts
     audit.record("profile.check", profile.id)
@@ -26,9 +26,9 @@ def check(profile: Profile) -> list[Outcome]:
     return [_check(part) for part in parts]
 
 
-def _check(part: ProviderPart) -> Outcome:
+def _check(part: ProviderPart) -> Check:
     try:
         ok, detail = True, providers.check(part)
     except (Failure, PassingFault) as fault:
         ok, detail = False, str(fault)
-    return Outcome(provider=part.provider, endpoint=part.endpoint, model=part.model, ok=ok, detail=detail)
+    return Check(provider=part.provider, endpoint=part.endpoint, model=part.model, ok=ok, detail=detail)

@@ -19,7 +19,7 @@ from webapp.retrieval import RANKING_VERSION
 ACCEPT_OLD_TEXT = "Wait for the replacement, discard it, or start the run accepting the old text."
 
 
-class Start(BaseModel):
+class Start(BaseModel, extra="forbid"):
     name: OptionalName = None
     document_ids: list[UUID] = Field([], description="Attachable documents, in addition to the experiment's own.")
     profile: OptionalName = Field(None, description="By default the active one.")

@@ -1,14 +1,14 @@
 """What a purge of derivatives would remove, what it would leave, and which backups would still hold copies."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import BigInteger, ColumnElement, Select, any_, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from webapp.catalog import backups, documents, profiles
+from webapp.catalog.backups import BackupSummary
 from webapp.catalog.database import db
 from webapp.catalog.fields import OptionalName
 from webapp.catalog.tables.publications import ARTIFACT_KINDS, Embedding, EmbeddingSet, Head, Publication
@@ -35,14 +35,6 @@ class Kept(BaseModel):
     ended_runs: int
 
 
-class Copy(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
-    id: UUID
-    location: str
-    created_at: datetime
-
-
 class Preview(BaseModel):
     fingerprint: str
     scope: Scope
@@ -53,7 +45,7 @@ class Preview(BaseModel):
     vectors: int
     kept: Kept
     ended_run_ids: list[UUID] = Field(description="The ended runs that lose documents.")
-    backups: list[Copy] = Field(description="Those that hold these documents. A purge never alters one.")
+    backups: list[BackupSummary] = Field(description="Those that hold these documents. A purge never alters one.")
 
 
 def in_scope(scope: Scope) -> Select[Publication]:
@@ -89,7 +81,7 @@ def preview(scope: Scope) -> tuple[Preview, list[int]]:
         vectors=_number(select(func.count()).where(Embedding.embedding_set_id.in_(sets))),
         kept=Kept(**kept),
         ended_run_ids=sorted(db.session.scalars(runs)),
-        backups=[Copy.model_validate(each) for each in backups.holding(document_ids)] if going else [],
+        backups=[BackupSummary.model_validate(each) for each in backups.holding(document_ids)] if going else [],
     )
     # What stays is left out, or every upload would put a preview out of date.
     found.fingerprint = fingerprint([list(going), found.model_dump(mode="json", exclude={"kept"})])

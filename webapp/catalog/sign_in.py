@@ -10,6 +10,7 @@ from webapp.catalog import passwords, people
 from webapp.catalog.database import db
 from webapp.catalog.tables.access import Person, SignInAttempt
 from webapp.digests import sha256
+from webapp.phrases import counted
 from webapp.refusals import Throttled
 
 WINDOW = timedelta(minutes=15)
@@ -49,7 +50,7 @@ def _throttle(account: str, client: str) -> None:
         minutes = math.ceil(seconds / 60)
         raise Throttled(
             "too_many_attempts",
-            f"Too many failed attempts to sign in. Try again in {minutes} minute{'s' if minutes > 1 else ''}.",
+            f"Too many failed attempts to sign in. Try again in {counted(minutes, 'minute')}.",
             retry_after=seconds,
         )
 

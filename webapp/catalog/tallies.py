@@ -43,7 +43,7 @@ def by_state(tag: str = LIBRARY) -> dict[State, int]:
 
 
 def failed() -> int:
-    """Documents whose extraction or embedding has."""
+    """Documents whose extraction or embedding has failed."""
     has_failed = (DocumentTally.extraction_status == ExtractionStatus.FAILED) | DocumentTally.embedding_failed
     query = select(func.sum(DocumentTally.documents)).where(DocumentTally.tag == LIBRARY, has_failed)
     return db.session.scalar(query) or 0

@@ -28,7 +28,7 @@ def show(run_id: UUID, secret: str | None = None) -> str:
         run=run,
         secret=secret,
         pins=runs.pins(run, request.args.get("documents_after"), 20),
-        keys=runs.keys(run).items if current_actor().role in RESEARCHERS else [],
+        keys=runs.keys(run, limit=1000).items if current_actor().role in RESEARCHERS else [],
         **_log(run),
     )
 

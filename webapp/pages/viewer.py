@@ -1,5 +1,6 @@
 """Shows a document's text a unit at a time, and a long unit in parts."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from uuid import UUID
@@ -17,6 +18,8 @@ from webapp.catalog.tables.publications import Publication
 from webapp.pages import prose
 
 PART_BYTES = 32 * 1024
+LAST_PART = 9999
+FENCE = re.compile(rb"^`{3,}", re.MULTILINE)
 
 blueprint = Blueprint("viewer", __name__)
 
@@ -39,7 +42,7 @@ class Excerpt:
     def previous(self) -> dict[str, int] | None:
         if self.part > 1:
             return {"unit": self.unit, "part": self.part - 1}
-        return {"unit": self.unit - 1} if self.unit > 1 else None
+        return {"unit": self.unit - 1, "part": LAST_PART} if self.unit > 1 else None
 
     @property
     def next(self) -> dict[str, int] | None:
@@ -87,19 +90,31 @@ def _excerpt(publication: Publication) -> Excerpt:
     start, stop = starts[part - 1], [*starts, len(text)][part]
     # A passage that runs over the end of its part is still shown whole.
     shown = text[start : max(stop, min(end, stop + PART_BYTES))]
-    html = _render(publication, shown, span["byte_start"] + start, passage)
+    html = _render(publication, _lead_in(text, start), shown, span["byte_start"] + start, passage)
     return Excerpt(*whole, unit, span["title"], html, part, len(starts))
 
 
-def _render(publication: Publication, shown: bytes, offset: int, marked: range) -> Markup:
+def _render(publication: Publication, lead_in: str, shown: bytes, offset: int, marked: range) -> Markup:
     """`offset`, where `shown` begins, and `marked` count bytes of the body."""
 
     def characters(edge: int) -> int:
-        return len(_decoded(shown[: max(0, edge - offset)]))
+        return len(lead_in) + len(_decoded(shown[: max(0, edge - offset)]))
 
     starts = texts.passage_starts(publication, offset, offset + len(shown))
     passages = [(characters(start), position + 1) for start, position in starts]
-    return prose.render(_decoded(shown), range(characters(marked.start), characters(marked.stop)), passages)
+    return prose.render(lead_in + _decoded(shown), range(characters(marked.start), characters(marked.stop)), passages)
+
+
+def _lead_in(text: bytes, start: int) -> str:
+    """What a part that begins inside a block of code or a table needs of that block's beginning."""
+    opened = b""
+    for fence in FENCE.findall(text, 0, start):
+        opened = fence if not opened else b"" if len(fence) >= len(opened) else opened
+    if opened:
+        return f"{opened.decode()}\n"
+    heading = text[text.rfind(b"\n\n", 0, start) + 1 : start].lstrip(b"\n").split(b"\n", 2)[:2]
+    is_in_table = text.startswith(b"|", start) and heading[-1].startswith(b"|")
+    return _decoded(b"\n".join([*heading, b""])) if is_in_table else ""
 
 
 def _number(name: str) -> int:

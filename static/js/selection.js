@@ -60,13 +60,13 @@ document.addEventListener("click", ({ target, shiftKey }) => {
 
 // The bar comes after the last row, which is a long way by Tab.
 document.addEventListener("keydown", ({ target, key }) => {
-  if (key === "Enter" && target.matches(".tick input")) bar.querySelector("[hx-post]").focus();
+  if (key === "Enter" && target.matches(".tick input")) bar.querySelector("[hx-post]").focus({ preventScroll: true });
 });
 
 matchingButton.addEventListener("click", () => {
   allMatching = true;
   show();
-  document.getElementById("select-none").focus();
+  document.getElementById("select-none").focus({ preventScroll: true });
 });
 
 bar.addEventListener("htmx:configRequest", ({ detail }) => {

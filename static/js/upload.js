@@ -43,6 +43,8 @@ async function sendAll() {
   const sender = async () => {
     for (let item; (item = next()); ) {
       tried.add(item);
+      // Follows the files as they go, unless someone is reading the list.
+      if (!list.matches(":hover, :focus-within")) item.element.scrollIntoView({ block: "nearest" });
       await item.send(form);
       summarize();
     }

@@ -1,13 +1,13 @@
 from click.testing import CliRunner
 
-from jobs.commands.extract import extract
+from jobs.commands import main
 from tests.samples import picture, text_pdf
 from webapp.settings import Settings
 
 
 def run(tmp_path, content, *options):
     (tmp_path / "file.txt").write_bytes(content)
-    return CliRunner().invoke(extract, [str(tmp_path / "file.txt"), *options])
+    return CliRunner().invoke(main, ["extract", str(tmp_path / "file.txt"), *options])
 
 
 def test_the_text_of_a_picture_is_printed(tmp_path):

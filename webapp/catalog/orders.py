@@ -6,10 +6,7 @@ from uuid import UUID
 from sqlalchemy import bindparam, exists, select, text, true
 from sqlalchemy.orm import joinedload, lazyload
 
-from webapp.catalog import (
-    consent,
-    leases,
-)
+from webapp.catalog import consent, leases
 from webapp.catalog.database import Json, db
 from webapp.catalog.tables.documents import Document
 from webapp.catalog.tables.jobs import ExtractionJob

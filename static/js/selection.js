@@ -59,8 +59,11 @@ document.addEventListener("click", ({ target, shiftKey }) => {
 });
 
 // The bar comes after the last row, which is a long way by Tab.
-document.addEventListener("keydown", ({ target, key }) => {
-  if (key === "Enter" && target.matches(".tick input")) bar.querySelector("[hx-post]").focus({ preventScroll: true });
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches(".tick input")) return;
+  // Or the same stroke would go on to press the button.
+  event.preventDefault();
+  bar.querySelector("[hx-post]").focus({ preventScroll: true });
 });
 
 matchingButton.addEventListener("click", () => {

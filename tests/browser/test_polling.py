@@ -8,7 +8,7 @@ def add(stack):
     token = stack.run("token", "create", "--role", "admin", "--name", "polling").stdout.strip()
 
     def add_note(page, name):
-        note = {"name": name, "mimeType": "text/plain", "buffer": b"The tide turns twice a day."}
+        note = {"name": name, "mimeType": "text/plain", "buffer": f"The tide turns, says {name}.".encode()}
         headers = {"Authorization": f"Bearer {token}"}
         assert page.request.post("/api/v1/documents", multipart={"file": note}, headers=headers).status == 201
         expect(page.get_by_role("row", include_hidden=True).filter(has_text=name)).to_contain_text("Embedded")

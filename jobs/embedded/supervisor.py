@@ -75,8 +75,6 @@ class Supervisor:
             "CHATMAESTRO_HOME": str(self.home.path),
             "CHATMAESTRO_CACHE": str(settings().cache.resolve()),
             "PYTHONUNBUFFERED": "1",
-            # glibc would otherwise keep freed memory for each thread.
-            "MALLOC_ARENA_MAX": os.environ.get("MALLOC_ARENA_MAX", "2"),
         }
         # In a session of its own it does not hear the terminal's Ctrl-C, so things stop in our order.
         return subprocess.Popen(

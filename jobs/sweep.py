@@ -2,11 +2,10 @@
 
 import logging
 from contextlib import suppress
-from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
-from sqlalchemy import func, select, text
+from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
 from webapp import storage
@@ -24,7 +23,7 @@ from webapp.catalog import (
     tallies,
     workers,
 )
-from webapp.catalog.database import db
+from webapp.catalog.database import clock, db
 from webapp.catalog.leases import Lease, LeaseLost
 from webapp.catalog.tables.jobs import Job
 
@@ -56,8 +55,7 @@ def _take_back(lease: Lease[Job]) -> None:
     # A frozen worker may hold the lock until Postgres ends its session. The other jobs need not wait for that.
     db.session.execute(text("SET LOCAL lock_timeout = '200ms'"))
     job = leases.hold(lease)
-    now: datetime = db.session.scalars(select(func.clock_timestamp())).one()
-    if job.lease_expires_at and job.lease_expires_at < now:
+    if job.lease_expires_at and job.lease_expires_at < clock():
         log.warning("%s: its lease ran out", job.label)
         failures.try_again(job, WORKER_DIED)
         db.session.commit()

@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from webapp import refusals
 from webapp.access import is_api_request
 from webapp.catalog import sources
-from webapp.catalog.database import as_refusal, db
+from webapp.catalog.database import as_outage, as_refusal, db
 from webapp.faults import Failure, PassingFault
 from webapp.refusals import Refusal
 
@@ -64,8 +64,7 @@ def _refusal(error: Exception) -> Refusal | None:
         case DBAPIError() if refusal := as_refusal(error):
             return refusal
         case DBAPIError(orig=psycopg.OperationalError()):
-            log.warning("The database did not answer: %s", error.orig)
-            return refusals.Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
+            return as_outage(error)
     return None
 
 

@@ -16,6 +16,16 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).click()
 
 
+def begin_experiment(page, name, title):
+    """Makes one, and ticks that document in its picker."""
+    press(page, "Experiments")
+    press(page, "New experiment")
+    page.get_by_label("Name").fill(name)
+    press(page, "Create")
+    press(page, "Attach documents…")
+    page.get_by_label(title).check()
+
+
 def kind_of(address):
     return re.sub(r"[0-9a-f-]{36}|\d+", "_", re.split("[?#]", address)[0])
 

@@ -6,7 +6,7 @@ import sys
 from playwright.sync_api import expect
 
 from tests.browser import screens
-from tests.browser.screens import press
+from tests.browser.screens import begin_experiment, press
 from tests.end_to_end.live import Live
 
 FINDING = "The main findings are that naps of twenty minutes improve recall."
@@ -16,12 +16,7 @@ def test_a_runner_wires_a_run_to_a_client_and_a_reviewer_reads_its_log(stack, pa
     with Live(stack) as live:
         live.settled(live.add(FINDING.encode(), "naps.txt"))
     page = page_as("runner")
-    press(page, "Experiments")
-    press(page, "New experiment")
-    page.get_by_label("Name").fill("Nap study")
-    press(page, "Create")
-    press(page, "Attach documents…")
-    page.get_by_label("naps.txt").check()
+    begin_experiment(page, "Nap study", "naps.txt")
     press(page, "Attach the ticked documents")
     press(page, "Start a run…")
     press(page, "Start the run")

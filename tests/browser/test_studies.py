@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests import samples
-from tests.browser.screens import press
+from tests.browser.screens import begin_experiment, press
 from tests.end_to_end.live import Live
 
 OLD = "Volunteers are paid ten euros for each visit."
@@ -14,12 +14,7 @@ def test_a_document_is_replaced_under_a_run_and_then_decommissioned(stack, page_
         live.settled(live.add(b"", "pay scale.txt"))
     page = page_as("admin")
 
-    press(page, "Experiments")
-    press(page, "New experiment")
-    page.get_by_label("Name").fill("Pay study")
-    press(page, "Create")
-    press(page, "Attach documents…")
-    page.get_by_label("pay rules.pdf").check()
+    begin_experiment(page, "Pay study", "pay rules.pdf")
     page.get_by_label("Words in the title").fill("scale")
     expect(page.locator("#choices")).to_contain_text("No other attachable document matches")
     expect(page.locator("#choices")).to_contain_text("Its latest extraction failed.")

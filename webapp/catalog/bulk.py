@@ -1,6 +1,5 @@
 """One action on many documents. Each has a transaction and an outcome of its own, so one refusal stops no other."""
 
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,14 +10,12 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 from sqlalchemy.exc import DBAPIError
 
 from webapp.catalog import attachments, documents, experiments, replacements, retirement
-from webapp.catalog.database import as_refusal, db
+from webapp.catalog.database import as_outage, as_refusal, db
 from webapp.catalog.documents import Ocr
 from webapp.catalog.fields import Tags, blank_is_none
 from webapp.catalog.tables.documents import Document, ExtractionStatus
 from webapp.catalog.tables.studies import ExperimentDocument
-from webapp.refusals import Conflict, Refusal, Unavailable, invalid
-
-log = logging.getLogger(__name__)
+from webapp.refusals import Conflict, Refusal, invalid
 
 AT_MOST = 1000
 
@@ -89,10 +86,7 @@ def _outcome(bulk: Bulk, document_id: UUID, title: str | None) -> Outcome:
 def _refusal(error: Refusal | ValidationError | DBAPIError) -> Refusal:
     """Even an outage is an outcome, since the documents before this one are done and the admin must be told."""
     if isinstance(error, DBAPIError):
-        if refusal := as_refusal(error):
-            return refusal
-        log.warning("A bulk action failed in the database: %s", error.orig)
-        return Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
+        return as_refusal(error) or as_outage(error)
     return invalid(error) if isinstance(error, ValidationError) else error
 
 

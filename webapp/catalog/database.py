@@ -1,17 +1,20 @@
 """The session that the whole catalog works in."""
 
+import logging
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, ClassVar
 
 import psycopg
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import URL, Connection, DateTime, Engine, Integer, Text, event, make_url
+from sqlalchemy import URL, Connection, DateTime, Engine, Integer, Text, event, func, make_url, select
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import DeclarativeBase, Session
 
-from webapp.refusals import Conflict, Forbidden, Refusal
+from webapp.refusals import Conflict, Forbidden, Refusal, Unavailable
+
+log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
@@ -44,6 +47,17 @@ def as_refusal(error: DBAPIError) -> Refusal | None:
         case psycopg.Error(sqlstate="CM001", diag=rule):
             return Conflict(rule.constraint_name or "refused", rule.message_primary or "The database refused this.")
     return None
+
+
+def as_outage(error: DBAPIError) -> Unavailable:
+    log.warning("The database did not answer: %s", error.orig)
+    return Unavailable("database_unavailable", "The database did not answer. Try again shortly.")
+
+
+def clock() -> datetime:
+    """The database's time at this instant, where `now()` is that of the transaction's start."""
+    moment: datetime = db.session.scalars(select(func.clock_timestamp())).one()
+    return moment
 
 
 def after_commit(action: Callable[[], None]) -> None:

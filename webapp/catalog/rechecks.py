@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
-from sqlalchemy import func, select
+from sqlalchemy import func
 from sqlalchemy.orm import joinedload
 
 from webapp.catalog import documents
@@ -25,12 +25,6 @@ class Finding(StrEnum):
 class Recheck:
     document: Document
     finding: Finding
-
-
-def now() -> datetime:
-    """By the clock that dates versions."""
-    moment: datetime = db.session.scalars(select(func.clock_timestamp())).one()
-    return moment
 
 
 def since(started: datetime, document_ids: Collection[UUID]) -> list[Recheck]:

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime
 from webapp.access import allow
 from webapp.catalog import backups, bulk, documents, experiments, rechecks, retirement
 from webapp.catalog.bulk import Action, Bulk, Result, Selection
+from webapp.catalog.database import clock
 from webapp.catalog.document_filter import DocumentFilter
 from webapp.catalog.listing import Listing
 from webapp.catalog.tables.access import Role
@@ -55,7 +56,7 @@ def act() -> Response:
     wanted = Bulk.model_validate(request.form.to_dict() | {"document_ids": _selected()})
     if wanted.action == Action.DECOMMISSION and request.form.get("count", "").strip() != str(len(wanted.document_ids)):
         raise Invalid("not_confirmed", f"Type {len(wanted.document_ids)} to confirm. Nothing was removed.")
-    started, outcomes = rechecks.now(), bulk.apply(wanted)
+    started, outcomes = clock(), bulk.apply(wanted)
     outcomes.sort(key=lambda each: list(Result).index(each.result))
     facts = {"action": wanted.action, "outcomes": outcomes, "started": started, "rechecks": []}
     if wanted.action == Action.REFETCH:

@@ -23,21 +23,24 @@ ORNAMENT = 20
 
 
 def plan(path: Path, draft: Draft) -> Draft:
-    """Settles the languages by reading one page, which is kept."""
+    """Settles the languages by reading a page or two, which are kept."""
     if not tesseract.installed(draft.ocr.languages):
         raise Failure(f"The OCR language “{draft.ocr.languages}” is unknown. Use Tesseract's codes, such as deu+eng.")
     if not draft.ocr.detected or len(draft.scans) == 1:
         return draft
     # The middle of a document is likelier than its cover to hold running text.
-    number = draft.scans[(len(draft.scans) - 1) // 2]
-    unit, languages = recognize(path, draft.ocr, number)
-    return draft.model_copy(
-        update={
-            "ocr": draft.ocr.model_copy(update={"languages": languages}),
-            "sampled": [unit],
-            "scans": [other for other in draft.scans if other != number],
-        }
-    )
+    middle = (len(draft.scans) - 1) // 2
+    first, languages = recognize(path, draft.ocr, draft.scans[middle])
+    sampled, found = [first], draft.ocr.model_copy(update={"languages": languages})
+    # Other languages slow every page, so a lone foreign page does not settle them.
+    if found != draft.ocr and middle > 1:
+        second, _ = recognize(path, found, draft.scans[middle // 2])
+        sampled.append(second)
+        if detect_language(second.text) == "en":
+            found = draft.ocr
+    read = {unit.number for unit in sampled}
+    scans = [number for number in draft.scans if number not in read]
+    return draft.model_copy(update={"ocr": found, "sampled": sampled, "scans": scans})
 
 
 def recognize(path: Path, plan: OcrPlan, number: int) -> tuple[Unit, str]:

@@ -8,6 +8,7 @@ from webapp.faults import Failure
 from webapp.recipes import Reader
 
 TEXT = "The lighthouse keeper trims the lamp every evening, and writes the weather in a book that is kept by the door."
+GERMAN = "Die Fähre über den Fluss fährt täglich, und die Gäste müssen früh an der großen Brücke warten."
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 6])
@@ -74,10 +75,22 @@ def test_a_scan_with_a_typed_header_and_footer_is_read(text_of):
     assert TEXT in text_of(drawn_pdf(framed))
 
 
+def printed(text):
+    return pypdfium2.PdfDocument(text_pdf(text))[0].render(scale=3).to_pil().crop((0, 0, 1786, 600))
+
+
 def test_a_german_scan_needs_no_setting(extracted):
-    text = "Die Fähre über den Fluss fährt täglich, und die Gäste müssen früh an der großen Brücke warten."
-    built = extracted(saved(pypdfium2.PdfDocument(text_pdf(text))[0].render(scale=3).to_pil()))
-    assert (built.language, built.body.decode().strip()) == ("de", text)
+    built = extracted(saved(printed(GERMAN)))
+    assert (built.language, built.body.decode().strip()) == ("de", GERMAN)
+
+
+@pytest.mark.parametrize(("others", "languages"), [(GERMAN, "deu+eng"), (TEXT, "eng")], ids=["German", "English"])
+def test_a_german_middle_page_sets_the_language_only_if_a_second_sample_agrees(tmp_path, others, languages):
+    first, *rest = map(printed, [others, others, GERMAN, others, others])
+    first.save(tmp_path / "scan", "TIFF", append_images=rest, compression="tiff_lzw")
+    draft = survey(tmp_path / "scan", Reader())
+    assert (draft.ocr.languages, draft.scans) == (languages, [1, 4, 5])
+    assert [unit.text for unit in draft.sampled] == [GERMAN, others]
 
 
 def test_a_scan_that_pdfium_refuses_is_read_or_warned_of(extracted, monkeypatch):

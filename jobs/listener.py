@@ -50,6 +50,10 @@ class Listener(SimpleWorker):
     def unsubscribe(self) -> None:
         pass
 
+    def set_state(self, state: str, pipeline: Pipeline | None = None) -> None:
+        """Only this process asks for it, when it is told to stop."""
+        self._state = state
+
     def heartbeat(self, timeout: int | None = None, pipeline: Pipeline | None = None) -> None:
         """RQ beats five times a job. Once a minute keeps its record of this worker, which nobody reads, expiring."""
         if not self.last_heartbeat or now() - self.last_heartbeat > timedelta(minutes=1):

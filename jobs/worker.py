@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from flask import Flask
+from psycopg import Connection
 from redis import RedisError
 from rq.exceptions import StopRequested
-from sqlalchemy import Connection, event
+from sqlalchemy import event
 from sqlalchemy.exc import DBAPIError
 
 from jobs import sweep, task
@@ -35,7 +36,7 @@ def work(app: Flask) -> None:
     logging.getLogger("jobs").setLevel(logging.INFO)
     _give_way()
     with app.app_context():
-        event.listen(db.engine, "engine_connect", _limit_idle_transactions)
+        event.listen(db.engine, "connect", _limit_idle_transactions)
         _every(settings().lease_seconds / 4, app, lambda: workers.report(_name()))
         _every(settings().sweep_seconds, app, sweep.sweep)
         _every(TIDY_SECONDS, app, sweep.tidy)
@@ -91,12 +92,10 @@ def _leave_at_once(app: Flask) -> None:
         os._exit(0)
 
 
-def _limit_idle_transactions(connection: Connection) -> None:
+def _limit_idle_transactions(connection: Connection, _entry: object) -> None:
     """Has Postgres release the locks of a worker that froze in a transaction, about when its lease runs out."""
-    if not connection.info.get("limited"):
-        connection.exec_driver_sql(f"SET idle_in_transaction_session_timeout = '{max(settings().lease_seconds, 10)}s'")
-        connection.commit()
-        connection.info["limited"] = True
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{max(settings().lease_seconds, 10)}s'")
+    connection.commit()
 
 
 def _every(seconds: float, app: Flask, chore: Callable[[], None]) -> None:

@@ -11,6 +11,7 @@ from htmx_flask import Htmx
 from jinja2 import StrictUndefined
 
 from webapp import RESOURCES
+from webapp.catalog import actors
 from webapp.catalog.database import db, psycopg_url
 from webapp.refusals import Invalid
 from webapp.settings import MIB, settings
@@ -42,7 +43,9 @@ def create_bare_app() -> Flask:
     app = Flask(__name__, template_folder=RESOURCES / "templates", static_folder=RESOURCES / "static")
     app.config["SQLALCHEMY_DATABASE_URI"] = psycopg_url(_required("DATABASE_URL"))
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
-        "pool_pre_ping": True,
+        "pool_events": [(actors.begin_on_checkout, "checkout")],
+        # Few connections do the work, so their prepared statements are used and the rest hold little memory.
+        "pool_use_lifo": True,
         "pool_size": 12,
         # Parameters hold documents' text, which does not belong in a log.
         "hide_parameters": True,

@@ -1,5 +1,7 @@
 """Brings a database up to this release's schema."""
 
+from contextlib import AbstractContextManager
+
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
@@ -18,10 +20,15 @@ MIGRATION_LOCK = 0x434D_0001
 
 def migrate(database_url: str) -> None:
     """All or nothing, and safe to run from several machines at once."""
-    with create_engine(psycopg_url(database_url), poolclass=NullPool).begin() as connection:
+    with _as_owner(database_url) as connection:
         upgrade(connection)
         if not connection.scalar(select(exists(Registry))):
             _activate_default_profile(connection)
+
+
+def is_new(database_url: str) -> bool:
+    with _as_owner(database_url) as connection:
+        return revision(connection) is None
 
 
 def upgrade(connection: Connection, target: str = "head") -> None:
@@ -43,6 +50,10 @@ def newest() -> str | None:
 
 def knows(wanted: str) -> bool:
     return any(script.revision == wanted for script in ScriptDirectory.from_config(_config()).walk_revisions())
+
+
+def _as_owner(database_url: str) -> AbstractContextManager[Connection]:
+    return create_engine(psycopg_url(database_url), poolclass=NullPool).begin()
 
 
 def _config(connection: Connection | None = None) -> Config:

@@ -19,7 +19,6 @@ def restore(directory: Path, wanted: UUID | None, accept_damage: bool) -> None:
     from jobs.backup.folder import Folder
     from jobs.commands._context import installation
     from webapp import schema
-    from webapp.catalog.database import db
     from webapp.phrases import counted, moment
     from webapp.settings import settings
 
@@ -27,10 +26,8 @@ def restore(directory: Path, wanted: UUID | None, accept_damage: bool) -> None:
     with folder.explained():
         snapshot = folder.snapshot(wanted)
     with installation(), folder.explained():
-        with db.engine.connect() as connection:
-            is_new = schema.revision(connection) is None
-        if is_new:
-            schema.migrate(settings().database_url or "")
+        if schema.is_new(url := settings().database_url or ""):
+            schema.migrate(url)
         accepted = restoring.restore(folder, snapshot, accept_damage)
     for problem in accepted:
         click.echo(problem, err=True)

@@ -98,6 +98,6 @@ def _answer(profile: Profile) -> ProfileAnswer:
         name=profile.name,
         profile_fingerprint=profile.fingerprint,
         created_at=profile.created_at,
-        active=profile.id == profiles.active().id,
+        active=profile.id == profiles.active_id(),
         consent_state=consent.state(profile),
     )

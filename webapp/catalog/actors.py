@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from uuid import UUID
 
+import psycopg
 from flask import g
-from sqlalchemy import Connection, event, text
+from psycopg.pq import ConnStatus, ExecStatus, TransactionStatus
+from sqlalchemy import Connection, event
+from sqlalchemy.exc import InvalidatePoolError
 from sqlalchemy.orm import Session, SessionTransaction
 
 from webapp.catalog.database import db
@@ -39,18 +42,24 @@ def act_as(actor: Actor) -> None:
     """Holds from now, in the open transaction too, until the app context ends."""
     g.actor = actor
     if db.session().in_transaction():
-        _assume(db.session.connection())
+        db.session.connection().exec_driver_sql(_assuming(actor))
+
+
+def begin_on_checkout(connection: psycopg.Connection, *_: object) -> None:
+    """One round trip tests a pooled connection, begins its transaction and takes the role, where three would."""
+    answer = connection.pgconn.exec_(f"BEGIN; {_assuming(current_actor())}".encode())
+    if connection.pgconn.status != ConnStatus.OK:
+        raise InvalidatePoolError
+    if answer.status != ExecStatus.COMMAND_OK:
+        raise psycopg.errors.error_from_result(answer)
 
 
 @event.listens_for(Session, "after_begin")
-def _assume_on_begin(_session: Session, transaction: SessionTransaction, connection: Connection) -> None:
-    if not transaction.nested:
-        _assume(connection)
+def _assume_unless_begun(_session: Session, _transaction: SessionTransaction, connection: Connection) -> None:
+    driver = connection.connection.driver_connection
+    if not (driver and driver.pgconn.transaction_status == TransactionStatus.INTRANS):
+        connection.exec_driver_sql(_assuming(current_actor()))
 
 
-_ASSUME = text("SELECT set_config('role', :role, true), set_config('chatmaestro.actor', :id, true)")
-
-
-def _assume(connection: Connection) -> None:
-    actor = current_actor()
-    connection.execute(_ASSUME, {"role": f"chatmaestro_{actor.role}", "id": str(actor.id)})
+def _assuming(actor: Actor) -> str:
+    return f"SET LOCAL ROLE chatmaestro_{Role(actor.role)}; SET LOCAL chatmaestro.actor = '{actor.id}'"

@@ -96,7 +96,7 @@ def resume_consented() -> None:
 
 
 def _resume(job: ExtractionJob | EmbeddingJob) -> None:
-    following = job.profile_id != profiles.active().id
+    following = job.profile_id != profiles.active_id()
     if isinstance(job, EmbeddingJob):
         jobs.start(EmbeddingJob, job.document_id, job.profile_id, job.task, background=following)
     elif following:

@@ -87,7 +87,7 @@ def _retained(publication: Publication, use: str) -> Retained:
 
 
 def _unfinished(document_id: UUID) -> list[OpenWork]:
-    others = select(Profile).where(Profile.id != profiles.active().id).order_by(Profile.created_at)
+    others = select(Profile).where(Profile.id != profiles.active_id()).order_by(Profile.created_at)
     return [
         OpenWork(profile=each.name, profile_id=each.id, status=found.status, error=found.error, progress=found.progress)
         for each in db.session.scalars(others)

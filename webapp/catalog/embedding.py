@@ -7,7 +7,9 @@ from sqlalchemy import exists, func, select, text
 
 from webapp.catalog import consent, jobs, publications
 from webapp.catalog.database import db
+from webapp.catalog.publications import Created
 from webapp.catalog.tables.jobs import EmbeddingJob, JobStatus
+from webapp.catalog.tables.profiles import Profile
 from webapp.catalog.tables.publications import Embedding, EmbeddingSet, Head, Publication, Segment
 from webapp.catalog.tables.studies import RunDocument
 from webapp.recipes import Binding
@@ -105,11 +107,11 @@ _STORE = text("""
 """)
 
 
-def fill(publication: Publication, vectors: Sequence[Vectors]) -> None:
+def fill(created: Created, profile: Profile, vectors: Sequence[Vectors]) -> None:
     """Gives a new publication all its vectors, under each binding in turn."""
-    for each, own in zip(publication.embedding_sets, vectors, strict=True):
-        store(Gap(each.id, binding_of(each), range(each.vector_count)), own)
-    _seal(publication)
+    for set_id, binding, own in zip(created.set_ids, profile.recipe.embeddings, vectors, strict=True):
+        store(Gap(set_id, binding, range(len(own))), own)
+    _seal(created.id, profile)
 
 
 def seal(job: EmbeddingJob) -> bool:
@@ -117,20 +119,18 @@ def seal(job: EmbeddingJob) -> bool:
     head = _head(job)
     publication = _target(head)
     if not publication.sealed:
-        _seal(publication)
+        _seal(publication.id, job.profile)
+        db.session.expire(publication)
     jobs.leave(job, JobStatus.DONE)
     return head.staged_id is not None
 
 
-def _seal(publication: Publication) -> None:
-    consent.hold(publication.profile, *publication.profile.recipe.embeddings)
-    db.session.execute(_DIGEST, {"publication_id": publication.id})
-    publication.sealed = True
+def _seal(publication_id: int, profile: Profile) -> None:
+    consent.hold(profile, *profile.recipe.embeddings)
+    db.session.execute(_SEAL, {"id": publication_id})
 
 
-_DIGEST = text("""
-    UPDATE embedding_set SET digest = vectors_digest(id) WHERE publication_id = :publication_id AND digest IS NULL
-""")
+_SEAL = text("SELECT seal_publication(:id)")
 
 
 def _head(job: EmbeddingJob) -> Head:

@@ -71,32 +71,26 @@ def publish(
     rendition = _retain(extracted, profile, document)
     publication = publications.create(document.id, profile, rendition, segments)
     if vectors:
-        embedding.fill(publication, vectors)
+        embedding.fill(publication, profile, vectors)
     if head:
         head.staged_id = publication.id
     else:
-        _add_head(publication)
+        publications.make_live(publication)
         if not document.has_text:
             _go_live(document, extracted)
-    _go_on_to_embed(job, publication)
+    _go_on_to_embed(job, embedded=bool(vectors))
 
 
 def publish_original(lease: Lease[ExtractionJob], version_id: UUID) -> None:
     """For a profile that embeds the file itself, and so has nothing to read."""
     job = leases.hold(lease)
-    publication = publications.of_original(job.document_id, job.profile, version_id)
-    _add_head(publication)
-    _go_on_to_embed(job, publication)
+    publications.make_live(publications.of_original(job.document_id, job.profile, version_id))
+    _go_on_to_embed(job, embedded=False)
 
 
-def _add_head(publication: Publication) -> None:
-    db.session.add(Head(document_id=publication.document_id, profile_id=publication.profile_id, live_id=publication.id))
-    db.session.flush()
-
-
-def _go_on_to_embed(job: ExtractionJob, publication: Publication) -> None:
+def _go_on_to_embed(job: ExtractionJob, *, embedded: bool) -> None:
     jobs.leave(job, JobStatus.DONE)
-    (jobs.record_done if publication.sealed else jobs.start)(EmbeddingJob, job.document_id, job.profile_id, "embed")
+    (jobs.record_done if embedded else jobs.start)(EmbeddingJob, job.document_id, job.profile_id, "embed")
 
 
 def _changes_nothing(document: Document, live: Publication, rendition: Rendition) -> bool:

@@ -19,7 +19,7 @@ def fail(job: Job, cause: str) -> None:
         job.job.attempts = max(job.job.attempts, job.attempts)
         job = job.job
     jobs.leave(job, JobStatus.FAILED, cause)
-    if isinstance(job, ExtractionJob) and job.profile_id == profiles.active().id:
+    if isinstance(job, ExtractionJob) and job.profile_id == profiles.active_id():
         document = job.document
         if document.extraction_status != ExtractionStatus.READY:
             document.extraction_status, document.extraction_error = ExtractionStatus.FAILED, cause

@@ -20,7 +20,7 @@ def start(selector: Selector, plan_fingerprint: str) -> ExtractionJob:
         raise plans.changed()
     consent.require(profile)
     # The active profile's jobs are at work on the replacement, and the live version needs none.
-    if not (document.being_replaced and profile.id == profiles.active().id):
+    if not (document.being_replaced and profile.id == profiles.active_id()):
         builds.start(document.id, profile)
     audit.record("processing.start", document.id, profile_id=profile.id, plan_fingerprint=plan_fingerprint)
     # A switch takes the job of a replacement with it, and leaves the old profile's text without one.

@@ -1,5 +1,7 @@
 """Makes publications, and collects the ones that nothing points to."""
 
+import json
+from dataclasses import dataclass
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, and_, delete, exists, func, select, text, tuple_
@@ -7,7 +9,7 @@ from sqlalchemy import ColumnElement, and_, delete, exists, func, select, text, 
 from webapp.catalog.database import Json, db
 from webapp.catalog.tables.documents import ContentVersion
 from webapp.catalog.tables.profiles import Profile
-from webapp.catalog.tables.publications import Artifact, EmbeddingSet, Head, Publication, Rendition, Segment
+from webapp.catalog.tables.publications import Artifact, Head, Publication, Rendition, Segment
 from webapp.catalog.tables.studies import RunDocument
 from webapp.retrieval import keywords, languages
 
@@ -21,57 +23,72 @@ CARRIED_OVER = {
 }
 
 
-def create(
-    document_id: UUID, profile: Profile, rendition: Rendition, segments: list[Json], *cautions: Json
-) -> Publication:
-    """Its embedding sets start empty."""
-    publication = Publication(
-        document_id=document_id,
-        content_version_id=rendition.content_version_id,
-        rendition_id=rendition.id,
-        warnings=[*rendition.warnings, *languages.warnings(profile.recipe, rendition.language), *cautions],
-    )
-    _add(publication, profile, segments)
-    keywords.add(publication, rendition.language, [segment["text"] for segment in segments])
-    return publication
+@dataclass(frozen=True)
+class Created:
+    id: int
+    #: Its embedding sets, which start empty, in the order of the profile's bindings.
+    set_ids: list[int]
 
 
-def of_original(document_id: UUID, profile: Profile, version_id: UUID) -> Publication:
-    publication = Publication(document_id=document_id, content_version_id=version_id, warnings=[])
-    _add(publication, profile, [WHOLE_FILE])
-    return publication
+def create(document_id: UUID, profile: Profile, rendition: Rendition, segments: list[Json], *cautions: Json) -> Created:
+    warnings = [*rendition.warnings, *languages.warnings(profile.recipe, rendition.language), *cautions]
+    source = {"document_id": document_id, "version_id": rendition.content_version_id, "rendition_id": rendition.id}
+    created = _add(source, profile, segments, warnings)
+    keywords.add(created.id, profile.recipe, rendition.language, [segment["text"] for segment in segments])
+    return created
 
 
-def _add(publication: Publication, profile: Profile, segments: list[Json]) -> None:
-    publication.profile_id, publication.segment_count = profile.id, len(segments)
-    publication.embedding_sets = [
-        EmbeddingSet(space=binding.fingerprint, dimensions=binding.dimensions, vector_count=len(segments))
-        for binding in profile.recipe.embeddings
-    ]
-    db.session.add(publication)
-    db.session.flush()
+def of_original(document_id: UUID, profile: Profile, version_id: UUID) -> Created:
+    return _add({"document_id": document_id, "version_id": version_id, "rendition_id": None}, profile, [WHOLE_FILE], [])
+
+
+def _add(source: Json, profile: Profile, segments: list[Json], warnings: list[Json]) -> Created:
+    bindings = profile.recipe.embeddings
+    facts = {"profile_id": profile.id, "count": len(segments), "warnings": json.dumps(warnings)}
+    sets = {"spaces": [each.fingerprint for each in bindings], "dimensions": [each.dimensions for each in bindings]}
     columns = {name: [segment[name] for segment in segments] for name in WHOLE_FILE}
-    db.session.execute(_ADD_SEGMENTS, {"publication_id": publication.id, **columns})
+    db.session.flush()
+    return Created(*db.session.execute(_ADD, source | facts | sets | columns).one())
 
 
-# One statement, because the guard runs once a statement.
-_ADD_SEGMENTS = text("""
-    INSERT INTO segment (publication_id, unit_number, unit_title, byte_start, byte_end, text, position)
-    SELECT :publication_id, number, title, byte_start, byte_end, text, ordinality - 1
-    FROM unnest(
-        CAST(:unit_number AS integer[]), CAST(:unit_title AS text[]),
-        CAST(:byte_start AS integer[]), CAST(:byte_end AS integer[]), CAST(:text AS text[])
-    ) WITH ORDINALITY AS given (number, title, byte_start, byte_end, text)
+# All segments are in one statement, because their guard runs once a statement.
+_ADD = text("""
+    WITH p AS (
+        INSERT INTO publication (document_id, content_version_id, rendition_id, profile_id, segment_count, warnings)
+        VALUES (:document_id, :version_id, :rendition_id, :profile_id, :count, CAST(:warnings AS jsonb))
+        RETURNING id, segment_count
+    ), sets AS (
+        INSERT INTO embedding_set (publication_id, vector_count, space, dimensions)
+        SELECT * FROM p, unnest(CAST(:spaces AS text[]), CAST(:dimensions AS integer[])) RETURNING id, space
+    ), segments AS (
+        INSERT INTO segment (publication_id, unit_number, unit_title, byte_start, byte_end, text, position)
+        SELECT p.id, number, title, byte_start, byte_end, text, ordinality - 1
+        FROM p, unnest(
+            CAST(:unit_number AS integer[]), CAST(:unit_title AS text[]),
+            CAST(:byte_start AS integer[]), CAST(:byte_end AS integer[]), CAST(:text AS text[])
+        ) WITH ORDINALITY AS given (number, title, byte_start, byte_end, text)
+    )
+    SELECT id, ARRAY(SELECT id FROM sets ORDER BY array_position(CAST(:spaces AS text[]), CAST(space AS text))) FROM p
+""")
+
+_ADD_HEAD = text("""
+    INSERT INTO head (document_id, profile_id, live_id)
+    SELECT document_id, profile_id, id FROM publication WHERE id = :id
 """)
 
 
-def without_vectors(publication: Publication) -> Publication:
+def make_live(first: Created) -> None:
+    """For a document's first publication under its profile. Any later one is staged, and swapped."""
+    db.session.execute(_ADD_HEAD, {"id": first.id})
+
+
+def without_vectors(publication: Publication) -> Created:
     """A new publication of the same passages."""
     cautions = [CARRIED_OVER] if is_carried_over(publication) else []
     return create(publication.document_id, publication.profile, publication.rendition, _copies(publication), *cautions)
 
 
-def carried_over(publication: Publication, profile: Profile) -> Publication:
+def carried_over(publication: Publication, profile: Profile) -> Created:
     """The same passages under another profile, whose own reader and chunker have had no say."""
     return create(publication.document_id, profile, publication.rendition, _copies(publication), CARRIED_OVER)
 

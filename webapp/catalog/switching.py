@@ -122,14 +122,13 @@ def _carry_over(document_id: UUID, profile: Profile) -> None:
     """A skipped document keeps its text: the next profile takes the active one's passages, without vectors."""
     head = documents.get(document_id).head
     if head and not db.session.get(Head, (document_id, profile.id)):
-        publication = publications.carried_over(head.live, profile)
-        db.session.add(Head(document_id=document_id, profile_id=profile.id, live_id=publication.id))
+        publications.make_live(publications.carried_over(head.live, profile))
         if job := db.session.scalar(select(ExtractionJob).filter_by(document_id=document_id, profile_id=profile.id)):
             jobs.leave(job, JobStatus.DONE)
 
 
 def _switch(profile: Profile) -> None:
-    leaving = profiles.active().id
+    leaving = profiles.active_id()
     try:
         switched = db.session.scalar(select(func.switch_profile()))
         consent.hold(profile, *profile.recipe.parts)

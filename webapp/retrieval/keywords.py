@@ -9,6 +9,7 @@ from sqlalchemy import delete, select, text
 from webapp.catalog.database import db
 from webapp.catalog.tables.projections import KeywordIndex
 from webapp.catalog.tables.publications import Publication, Segment
+from webapp.recipes import Recipe
 from webapp.retrieval import analyzer_1
 
 ANALYZERS = {1: analyzer_1}
@@ -26,11 +27,11 @@ def index(publication: Publication) -> None:
     """Replaces whatever was indexed for it. Until the commit, searches go on reading the old rows."""
     db.session.execute(delete(KeywordIndex).filter_by(publication_id=publication.id))
     passages = select(Segment.text).filter_by(publication_id=publication.id).order_by(Segment.position)
-    add(publication, publication.rendition.language, db.session.scalars(passages))
+    add(publication.id, publication.profile.recipe, publication.rendition.language, db.session.scalars(passages))
 
 
-def add(publication: Publication, language: str | None, passages: Iterable[str]) -> None:
-    analyzer = ANALYZERS[publication.profile.recipe.analyzer.version]
+def add(publication_id: int, recipe: Recipe, language: str | None, passages: Iterable[str]) -> None:
+    analyzer = ANALYZERS[recipe.analyzer.version]
     word_places: dict[str, list[int]] = defaultdict(list)
     lengths, offset = [], 0
     for passage in passages:
@@ -46,7 +47,7 @@ def add(publication: Publication, language: str | None, passages: Iterable[str])
         for term in analyzer.terms(spelling, language):
             term_places[term] += places
     postings = {"terms": list(term_places), "places": [_packed(sorted(each)) for each in term_places.values()]}
-    index_row = {"publication": publication.id, "language": language, "lengths": _packed(lengths)}
+    index_row = {"publication": publication_id, "language": language, "lengths": _packed(lengths)}
     db.session.execute(_ADD, index_row | postings)
 
 

@@ -55,10 +55,9 @@ def _search(request: Search, resolve: Callable[[], Fence]) -> tuple[Results, Vec
 @contextmanager
 def _snapshot() -> Iterator[None]:
     db.session.commit()
-    connection = db.session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
     try:
         # Compiling a plan takes longer than any of these statements.
-        connection.exec_driver_sql("SET LOCAL jit = off")
+        db.session.connection().exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off")
         yield
     finally:
         db.session.rollback()

@@ -79,6 +79,12 @@ BEGIN
 END $$;
 CREATE TRIGGER guard_seal BEFORE INSERT OR UPDATE ON publication FOR EACH ROW EXECUTE FUNCTION guard_seal();
 
+CREATE FUNCTION seal_publication(target bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE embedding_set SET digest = vectors_digest(id) WHERE publication_id = target AND digest IS NULL;
+    UPDATE publication SET sealed = true WHERE id = target;
+END $$;
+
 -- The version that a document calls live is the one that its head serves.
 CREATE FUNCTION guard_live_version() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -1,5 +1,6 @@
 """One worker process: a listener that runs tasks, and threads that report and sweep."""
 
+import ctypes
 import logging
 import os
 import socket
@@ -18,7 +19,9 @@ from sqlalchemy.exc import DBAPIError
 
 from jobs import sweep, task
 from jobs.listener import OUTAGES, Listener, first_line
+from jobs.parser_process import IDLE_SECONDS
 from jobs.task import as_worker
+from webapp import providers
 from webapp.catalog import failures, leases, workers
 from webapp.catalog.database import db
 from webapp.catalog.leases import LeaseLost
@@ -39,6 +42,7 @@ def work(app: Flask) -> None:
         event.listen(db.engine, "connect", _limit_idle_transactions)
         _every(settings().lease_seconds / 4, app, lambda: workers.report(_name()))
         _every(settings().sweep_seconds, app, sweep.sweep)
+        _every(IDLE_SECONDS / 6, app, _shrink)
         _every(TIDY_SECONDS, app, sweep.tidy)
         _every(SCOUR_SECONDS, app, sweep.scour)
         try:
@@ -79,6 +83,12 @@ def _give_way() -> None:
     if os.getsid(0) == os.getpid():
         with suppress(OSError):
             Path("/proc/self/autogroup").write_text(str(NICENESS))
+
+
+def _shrink() -> None:
+    """An idle worker gives up the model, which loads again in a fifth of a second. glibc must be told to let go."""
+    if providers.unload_unused(IDLE_SECONDS) and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _name() -> str:

@@ -13,6 +13,8 @@ from tests.stack import Stack
 
 PATIENCE_SECONDS = 1800
 KINDS = ("web", "worker", "postgres", "valkey")
+#: A page that may be a table, so that the table finder is loaded too.
+FIGURES = "North 12 34\nSouth 56 78"
 
 
 @contextmanager
@@ -29,7 +31,7 @@ def warm_up(client):
     for turn in range(2):
         for number in range(4):
             pages = (f"Page {page} of file {number} in turn {turn} is here to warm the workers." for page in range(40))
-            client.add(samples.text_pdf(*pages), "warm.pdf")
+            client.add(samples.text_pdf(*pages, FIGURES), "warm.pdf")
         await_all(client)
     for document in client.get("/documents").json()["items"]:
         client.delete(f"/documents/{document['id']}").raise_for_status()

@@ -8,6 +8,8 @@ from jobs.parser_process import IDLE_SECONDS
 from tests.benchmarks import app, scans
 from tests.benchmarks.figures import Figure
 
+QUIET_SECONDS = IDLE_SECONDS + 10
+
 
 def measure(options):
     with app.running() as client:
@@ -18,8 +20,8 @@ def measure(options):
         client.add(scans.bound(list(scans.pages_of(options.scans)), 6), "scan.pdf")
         app.await_all(client)
         client.post("/library/search", json={"query": "the main findings", "mode": "hybrid"}).raise_for_status()
-        time.sleep(IDLE_SECONDS + 2)
-        yield _memory(client.stack, f"{IDLE_SECONDS:g} s after the PDFs, a scan and a search")
+        time.sleep(QUIET_SECONDS)
+        yield _memory(client.stack, f"{QUIET_SECONDS:g} s after the PDFs, a scan and a search")
 
 
 def _memory(stack, when):

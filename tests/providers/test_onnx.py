@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -31,6 +32,17 @@ def test_a_query_is_nearest_to_the_passage_that_answers_it(embedder):
     assert (vectors.shape, vectors.dtype) == ((3, 384), np.float32)
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
     assert np.argmax(vectors @ embedder.query("how do I make bread?")) == 2
+
+
+def test_only_an_unused_model_is_unloaded_and_it_comes_back_the_same():
+    first = providers.embedder(Binding())
+    vectors, alive = first.passages(TEXTS), weakref.ref(first)
+    del first
+    assert not providers.unload_unused(seconds=3600)
+    assert alive()
+    assert providers.unload_unused(seconds=0)
+    assert not alive()
+    assert np.array_equal(providers.embedder(Binding()).passages(TEXTS), vectors)
 
 
 def test_no_passages_give_no_vectors(embedder):

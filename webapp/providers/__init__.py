@@ -1,6 +1,7 @@
-"""Embedders, rerankers and remote readers. A model is loaded when it is first needed, and once in a process."""
+"""Embedders, rerankers and remote readers. A model is loaded when it is first needed, and shared by threads."""
 
 import threading
+import time
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,11 @@ if TYPE_CHECKING:
     from webapp.providers import mistral, rerank
     from webapp.providers.embedding import Embedder
 
-__all__ = ["Authorize", "Limits", "Upload", "check", "embedder", "remote_reader", "reranker", "resolve", "tokenizer"]
+__all__ = ["Authorize", "Limits", "Upload"]
 
 # `cache` alone would let threads that arrive together each load a copy.
 _loading = threading.RLock()
+_last_wanted = 0.0
 
 
 def resolve(recipe: Recipe) -> Recipe:
@@ -34,8 +36,19 @@ def check(part: ProviderPart) -> str:
 
 
 def embedder(binding: Binding) -> "Embedder":
+    global _last_wanted
     with _loading:
+        _last_wanted = time.monotonic()
         return _embedder(binding)
+
+
+def unload_unused(seconds: float) -> bool:
+    """Lets the embedders go if none was asked for in so long, and says whether any went. One at work finishes."""
+    with _loading:
+        unused = _embedder.cache_info().currsize > 0 and time.monotonic() - _last_wanted > seconds
+        if unused:
+            _embedder.cache_clear()
+    return unused
 
 
 def tokenizer(binding: Binding) -> "CompiledTokenizer":

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Text, Uuid, all_, any_, cast, func, literal, select, text, true
+from sqlalchemy import ARRAY, ColumnElement, Text, Uuid, any_, cast, func, literal, select, text, true
 from sqlalchemy.orm import InstrumentedAttribute
+from sqlalchemy.types import TypeEngine
 
 from webapp.catalog.database import db
 from webapp.catalog.document_filter import FACTS, UNUSUAL, unguessed
@@ -31,7 +32,7 @@ class Matches:
 
 
 def holds(title: InstrumentedAttribute[str], words: str) -> ColumnElement[bool]:
-    return unguessed(title.like(all_(_once(func.title_patterns(words), ARRAY(Text)))))
+    return unguessed(*(func.strpos(title, _once(func.folded(word), Text())) > 0 for word in words.split(" ")))
 
 
 def matches(words: str, tag: str | None) -> Matches:
@@ -50,6 +51,6 @@ def _by_state(*which: ColumnElement[bool]) -> dict[State, int]:
     return {State(*facts): number for number, *facts in rows}
 
 
-def _once(value: ColumnElement[Any], kind: ARRAY[Any]) -> ColumnElement[Any]:
+def _once(value: ColumnElement[Any], kind: TypeEngine[Any]) -> ColumnElement[Any]:
     """Worked out once and hidden from the planner, which then keeps to the index whatever the value is."""
     return cast(select(cast(value, kind)).scalar_subquery(), kind)

@@ -18,11 +18,14 @@ CREATE TABLE document_title (
 );
 
 -- Every three characters in a row, and every tag. This needs no extension, as pg_trgm would.
-CREATE FUNCTION title_keys(words text, tags text[]) RETURNS integer[] LANGUAGE plpgsql IMMUTABLE COST 1000 AS $$
+-- A search takes every third, which covers each word and has a third as much of the index to read.
+CREATE FUNCTION title_keys(words text, tags text[], stride integer DEFAULT 1) RETURNS integer[]
+LANGUAGE plpgsql IMMUTABLE COST 1000 AS $$
 BEGIN
     RETURN ARRAY(
         SELECT hashtext(substr(word, place, 3))
         FROM string_to_table(words, ' ') word, generate_series(1, length(word) - 2) place
+        WHERE (place - 1) % stride = 0 OR place = length(word) - 2
         UNION ALL SELECT hashtext(' ' || tag) FROM unnest(tags) tag
     );
 END $$;
@@ -37,7 +40,7 @@ CREATE FUNCTION documents_titled(words text, tag text, most integer) RETURNS uui
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = public, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     tagged text[] := array_remove(ARRAY[tag], NULL);
-    keys integer[] := title_keys(folded(words), tagged);
+    keys integer[] := title_keys(folded(words), tagged, 3);
     patterns text[] := title_patterns(words);
 BEGIN
     IF keys = '{}' THEN

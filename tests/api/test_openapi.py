@@ -21,6 +21,12 @@ def document(app):
     return ok(app.test_client().get("/api/v1/openapi.json"))
 
 
+@pytest.mark.parametrize(("path", "takes"), [("/documents", True), ("/processing/jobs", True), ("/search", False)])
+def test_a_route_that_creates_lists_the_idempotency_key(document, path, takes):
+    [operation] = [each["post"] for name, each in document["paths"].items() if name.removeprefix("/api/v1") == path]
+    assert ("Idempotency-Key" in [each["name"] for each in operation["parameters"]]) == takes
+
+
 def test_the_document_is_valid_and_describes_every_route(app, document):
     schemathesis.openapi.from_dict(document).validate()
 

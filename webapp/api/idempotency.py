@@ -38,6 +38,20 @@ def create_once(table: type[Row], create: Callable[[], Row], answer: Callable[[R
     return committed(row, answer)
 
 
+def issue_once(
+    table: type[Row], issue: Callable[[], tuple[Row, str]], answer: Callable[[Row], Item]
+) -> tuple[Item, str | None]:
+    """For a row that comes with a secret. No secret is stored, so a repeated request gets None."""
+    secret = None
+
+    def create() -> Row:
+        nonlocal secret
+        row, secret = issue()
+        return row
+
+    return create_once(table, create, answer), secret
+
+
 def _request_digest() -> str:
     """Of the content, since a multipart request that is sent again has another boundary."""
     files = [Upload.of(file).source for file in request.files.values()]

@@ -89,7 +89,7 @@ def _describe(operation: Operation, references: References, schemas: Json) -> Js
         "parameters": [
             *_path_parameters(operation.rule),
             *(_query_parameters(schema_of(operation.query)) if operation.query else []),
-            *([IDEMPOTENCY_KEY] if operation.status == HTTPStatus.CREATED else []),
+            *([IDEMPOTENCY_KEY] if operation.creates else []),
         ],
         "responses": {
             str(operation.status): {

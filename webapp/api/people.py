@@ -9,7 +9,7 @@ from flask import url_for
 from pydantic import BaseModel, ConfigDict, Field
 
 from webapp.access import allow
-from webapp.api.idempotency import create_once
+from webapp.api.idempotency import issue_once
 from webapp.api.routing import Answer, Items, Paging, committed, route
 from webapp.catalog import invitations, paging, people
 from webapp.catalog.database import db
@@ -103,12 +103,5 @@ def withdraw_invitation(invitation_id: UUID) -> None:
 
 
 def _link_once(issue: Callable[[], tuple[Invitation, str]]) -> LinkAnswer:
-    link = None
-
-    def create() -> Invitation:
-        nonlocal link
-        invitation, secret = issue()
-        link = url_for("sign_in.welcome", secret=secret, _external=True)
-        return invitation
-
-    return create_once(Invitation, create, LinkAnswer.model_validate).model_copy(update={"link": link})
+    answer, secret = issue_once(Invitation, issue, LinkAnswer.model_validate)
+    return answer.model_copy(update={"link": secret and url_for("sign_in.welcome", secret=secret, _external=True)})

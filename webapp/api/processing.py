@@ -59,7 +59,7 @@ def plan_processing(body: Planning) -> Plan:
     return plans.for_selector(body.selector)
 
 
-@route("POST", "/processing/jobs", status=202)
+@route("POST", "/processing/jobs", status=202, creates=True)
 @allow(Role.ADMIN)
 def start_processing(body: Starting) -> ProcessingAnswer:
     """409 if the plan has changed, 428 without consent, and 412 if it has expired or been revoked."""

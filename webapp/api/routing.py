@@ -31,6 +31,8 @@ class Operation:
     query: type[BaseModel] | None
     body: type[BaseModel] | None
     answer: Any
+    #: Whether it takes an Idempotency-Key.
+    creates: bool
 
 
 operations: list[Operation] = []
@@ -62,14 +64,15 @@ class Items(BaseModel, Generic[Item]):
         return cls(items=[answer(row) for row in page.items], next=page.next)
 
 
-def route(method: str, rule: str, status: int = 200) -> Callable[[View], View]:
+def route(method: str, rule: str, status: int = 200, *, creates: bool = False) -> Callable[[View], View]:
     """The view may take `query` and `body`, each a model. It returns a model, a response, or None for 204."""
 
     def declare(view: View) -> View:
         hints = get_type_hints(view)
         answer = hints["return"]
         success = 204 if answer is type(None) else status
-        operation = Operation(method, rule, success, view, hints.get("query"), hints.get("body"), answer)
+        query, body = hints.get("query"), hints.get("body")
+        operation = Operation(method, rule, success, view, query, body, answer, creates or status == 201)
 
         @wraps(view)
         def serve(**arguments: Any) -> Response:

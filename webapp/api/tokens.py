@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import BaseModel, ConfigDict, Field
 
 from webapp.access import allow
-from webapp.api.idempotency import create_once
+from webapp.api.idempotency import issue_once
 from webapp.api.routing import Answer, Items, Paging, route
 from webapp.catalog import paging, tokens
 from webapp.catalog.database import db
@@ -40,14 +40,8 @@ def create_token(body: NewToken) -> NewTokenAnswer:
 
 
 def issue(name: str, role: Role, run_id: UUID | None = None) -> NewTokenAnswer:
-    secret = None
-
-    def create() -> Token:
-        nonlocal secret
-        token, secret = tokens.create(name, role, run_id)
-        return token
-
-    return create_once(Token, create, NewTokenAnswer.model_validate).model_copy(update={"secret": secret})
+    answer, secret = issue_once(Token, lambda: tokens.create(name, role, run_id), NewTokenAnswer.model_validate)
+    return answer.model_copy(update={"secret": secret})
 
 
 @route("GET", "/tokens")

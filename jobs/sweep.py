@@ -1,4 +1,4 @@
-"""Puts right what crashes and lost messages leave behind. Every worker sweeps, and several may at once."""
+"""Puts right what crashes and lost messages leave behind. Workers take turns, and several may sweep at once."""
 
 import logging
 from contextlib import suppress
@@ -26,6 +26,7 @@ from webapp.catalog import (
 from webapp.catalog.database import clock, db
 from webapp.catalog.leases import Lease, LeaseLost
 from webapp.catalog.tables.jobs import Job
+from webapp.settings import settings
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,13 @@ WORKER_DIED = (
     "The worker died while it was working on this document. "
     "If that keeps happening, give the worker more memory, or split the file."
 )
+
+
+def in_turn() -> None:
+    """More workers need no more sweeps. One that cannot reach the database takes no turn from the others."""
+    db.session.connection()
+    if queue.takes_turn("sweep", settings().sweep_seconds):
+        sweep()
 
 
 def sweep() -> None:

@@ -41,7 +41,7 @@ def work(app: Flask) -> None:
     with app.app_context():
         event.listen(db.engine, "connect", _limit_idle_transactions)
         _every(settings().lease_seconds / 4, app, lambda: workers.report(_name()))
-        _every(settings().sweep_seconds, app, sweep.sweep)
+        _every(settings().sweep_seconds, app, sweep.in_turn)
         _every(IDLE_SECONDS / 6, app, _shrink)
         _every(TIDY_SECONDS, app, sweep.tidy)
         _every(SCOUR_SECONDS, app, sweep.scour)

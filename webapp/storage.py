@@ -141,6 +141,7 @@ def _url() -> str:
     return url
 
 
+@cache
 def _folder(url: str) -> Path | None:
     return Path(unquote(urlsplit(url).path)) if url.startswith("file:") else None
 
@@ -175,8 +176,9 @@ def _write_durably(path: Path, source: BinaryIO) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
     _sync(path.parent)
 
 

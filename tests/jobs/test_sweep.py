@@ -20,6 +20,21 @@ def test_a_lost_message_is_sent_again_once(note, chore):
     assert queue.connection().llen("rq:queue:begin") == 1
 
 
+def test_only_one_worker_sweeps_in_a_turn(note, chore, configure):
+    configure(CHATMAESTRO_SWEEP_SECONDS=600)
+    sent = []
+    for _ in range(2):
+        queue.connection().delete("rq:queue:begin")
+        chore(sweep.in_turn)
+        sent.append(queue.connection().llen("rq:queue:begin"))
+    assert sent == [1, 0]
+
+
+def test_every_worker_has_a_turn_while_redis_is_away(configure, tmp_path):
+    configure(REDIS_URL=f"unix://{tmp_path}/absent")
+    assert [queue.takes_turn("sweep", 600) for _ in range(2)] == [True, True]
+
+
 def test_what_killed_writers_left_is_removed_and_nothing_else(admin, chore):
     admin.ingest("A kept note.")
     chore(sweep.scour)

@@ -98,9 +98,10 @@ def add(source: Upload | str, details: Details) -> Document:
         document = Document(source=address, title=address[:TITLE_LENGTH])
     document.id, document.title, document.tags = uuid4(), details.title or document.title, details.tags
     document.ocr_languages, document.force_ocr = details.ocr_languages, details.force_ocr
-    db.session.add(document)
     if isinstance(source, Upload):
-        document.next_version_id = sources.add_version(document, source).id
+        sources.add_with_version(document, source)
+    else:
+        db.session.add(document)
     queue_extraction(document)
     audit.record("document.add", document.id)
     return document

@@ -76,7 +76,9 @@ def _claiming(kind: type[Job], tasks: tuple[str, ...]) -> Executable:
         lease=bindparam("token"),
         lease_expires_at=func.clock_timestamp() + bindparam("term", type_=Interval),
     )
-    return taken.returning(kind).options(undefer("*")).execution_options(synchronize_session=False)
+    # Not waited for on disk. If a crash loses the claim, its worker cannot hold the job, which is then sent again.
+    unhurried = func.set_config("synchronous_commit", "off", True)
+    return taken.returning(kind, unhurried).options(undefer("*")).execution_options(synchronize_session=False)
 
 
 @cache

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import bindparam, exists, select, text, true
-from sqlalchemy.orm import joinedload, lazyload
+from sqlalchemy import exists, select, text
 
 from webapp.catalog import consent, leases
 from webapp.catalog.database import Json, db
-from webapp.catalog.tables.documents import Document
 from webapp.catalog.tables.jobs import ExtractionJob
-from webapp.catalog.tables.profiles import Registry
-from webapp.catalog.tables.publications import Publication, Rendition
+from webapp.catalog.tables.publications import Head, Publication, Rendition
 from webapp.recipes import Reader, Recipe
 
 
@@ -42,31 +39,30 @@ class Order:
 def of(job: ExtractionJob) -> Order:
     """The active profile reads the version on its way. Any other follows the live one, as it was read."""
     profile = job.profile
-    document, registry = db.session.execute(_CIRCUMSTANCES, {"document_id": job.document_id}).first() or (None, None)
-    if document is None or registry is None:
+    now = db.session.execute(_CIRCUMSTANCES, {"document_id": job.document_id}).first()
+    if now is None:
         raise leases.LeaseLost
     asked = (profile.id, profile.retained_artifacts)
-    if profile.id != registry.active_profile_id and document.head:
-        live = document.head.live
+    if profile.id != now.active_profile_id and (head := db.session.get(Head, (job.document_id, now.active_profile_id))):
+        live = head.live
         return Order(
             live.version.id, live.version.sha256, profile.recipe, live.rendition.options, *asked, live.rendition_id
         )
-    version = document.next_version
-    if version is None:
+    if now.next_version_id is None:
         raise leases.LeaseLost
-    options = {"ocr_languages": document.ocr_languages, "force_ocr": document.force_ocr}
+    options = {"ocr_languages": now.ocr_languages, "force_ocr": now.force_ocr}
     # Not at a later attempt, since it may have been the model that killed the worker.
-    is_first = job.attempts == 1 and not document.has_text
-    may_embed = is_first and not (registry.paused or consent.leaves(profile.recipe.embeddings))
-    return Order(version.id, version.sha256, profile.recipe, options, *asked, may_embed=may_embed)
+    is_first = job.attempts == 1 and now.content_version_id is None
+    may_embed = is_first and not (now.paused or consent.leaves(profile.recipe.embeddings))
+    return Order(now.next_version_id, now.sha256, profile.recipe, options, *asked, may_embed=may_embed)
 
 
-_CIRCUMSTANCES = (
-    select(Document, Registry)
-    .join(Registry, true())
-    .options(joinedload(Document.next_version), lazyload(Registry.active_profile))
-    .where(Document.id == bindparam("document_id"))
-)
+_CIRCUMSTANCES = text("""
+    SELECT d.content_version_id, d.next_version_id, v.sha256, d.ocr_languages, d.force_ocr,
+        r.active_profile_id, r.paused
+    FROM embedding_ingest_registry r, document d LEFT JOIN content_version v ON v.id = d.next_version_id
+    WHERE d.id = :document_id
+""")
 
 
 def twin(order: Order, build_id: str) -> Rendition | None:

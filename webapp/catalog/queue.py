@@ -1,6 +1,7 @@
 """Wakes workers through Redis. Postgres holds the jobs, so a message that is lost or repeated does no harm."""
 
 import logging
+import math
 from functools import cache
 from uuid import UUID, uuid4
 
@@ -68,6 +69,14 @@ def send_now(task: str, *arguments: object, for_seconds: int) -> None:
 
 def _message_id(task: str, subject_id: UUID) -> str:
     return f"{task}-{subject_id.hex}-{uuid4().hex}"
+
+
+def takes_turn(chore: str, seconds: float) -> bool:
+    """True for one asker in so many seconds, and for all of them while Redis is away."""
+    try:
+        return bool(connection().set(f"turn:{chore}", "", nx=True, px=math.ceil(1000 * seconds)))
+    except RedisError:
+        return True
 
 
 def waiting() -> set[tuple[str, UUID]]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import SEEK_END
 from typing import BinaryIO, Self, cast
-from uuid import UUID
+from uuid import UUID, uuid4
 
-from sqlalchemy import Select, inspect, select
+from sqlalchemy import select
 from werkzeug.datastructures import FileStorage
 
 from webapp.catalog import blobs, ownership
@@ -55,18 +55,37 @@ def too_large() -> TooLarge:
     )
 
 
+def add_with_version(document: Document, original: Upload) -> None:
+    """Writes a new document, with the original as its first version."""
+    _keep(original)
+    document.next_version_id = first = uuid4()
+    db.session.add(document)
+    db.session.flush()
+    _add(document, original, first, number=1)
+
+
 def add_version(document: Document, original: Upload) -> ContentVersion:
     """Stores the original as a version of the locked document's source, unless its newest version is just that."""
-    # Asked before the first statement, which writes a new document's row.
-    is_new = inspect(document).pending
-    ownership.claim_store()
-    blobs.keep(original.sha256, original.size, _rewound(original.stream))
-    newest = None if is_new else db.session.scalar(_newest(document))
+    _keep(original)
+    own = select(ContentVersion).filter_by(document_id=document.id)
+    newest = db.session.scalar(own.order_by(ContentVersion.number.desc()).limit(1))
     if newest and (newest.sha256, newest.source) == (original.sha256, document.source):
         return newest
+    return _add(document, original, uuid4(), number=newest.number + 1 if newest else 1)
+
+
+def _keep(original: Upload) -> None:
+    ownership.claim_store()
+    sha256, size = original.sha256, original.size
+    original.stream.seek(0)
+    blobs.keep(sha256, size, original.stream)
+
+
+def _add(document: Document, original: Upload, version_id: UUID, number: int) -> ContentVersion:
     version = ContentVersion(
+        id=version_id,
         document_id=document.id,
-        number=newest.number + 1 if newest else 1,
+        number=number,
         sha256=original.sha256,
         source=document.source,
         file_name=original.name,
@@ -74,15 +93,6 @@ def add_version(document: Document, original: Upload) -> ContentVersion:
     db.session.add(version)
     db.session.flush()
     return version
-
-
-def _newest(document: Document) -> Select[ContentVersion]:
-    return select(ContentVersion).filter_by(document_id=document.id).order_by(ContentVersion.number.desc()).limit(1)
-
-
-def _rewound(stream: BinaryIO) -> BinaryIO:
-    stream.seek(0)
-    return stream
 
 
 def version(document_id: UUID, version_id: UUID) -> ContentVersion:

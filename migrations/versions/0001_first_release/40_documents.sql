@@ -68,7 +68,8 @@ CREATE TRIGGER immutable BEFORE UPDATE ON content_version FOR EACH ROW EXECUTE F
 
 ALTER TABLE document
     ADD FOREIGN KEY (id, content_version_id) REFERENCES content_version (document_id, id),
-    ADD FOREIGN KEY (id, next_version_id) REFERENCES content_version (document_id, id);
+    -- Deferred, so that a new document is written once, just before its first version.
+    ADD FOREIGN KEY (id, next_version_id) REFERENCES content_version (document_id, id) DEFERRABLE INITIALLY DEFERRED;
 
 CREATE FUNCTION guard_document_status() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -92,9 +92,9 @@ def passages(gap: Gap) -> Sequence[str]:
 
 def store(gap: Gap, vectors: Vectors) -> None:
     """One statement, so that the guard judges a refilled set whole."""
-    db.session.execute(
-        _STORE, {"set_id": gap.set_id, "positions": list(gap.positions), "vectors": [str(list(v)) for v in vectors]}
-    )
+    # Nine digits give back any 32-bit float, and are much quicker to write and to parse than Python's seventeen.
+    spelled = ["[" + ",".join(["%.9g"] * len(vector)) % tuple(vector) + "]" for vector in vectors]
+    db.session.execute(_STORE, {"set_id": gap.set_id, "positions": list(gap.positions), "vectors": spelled})
 
 
 _STORE = text("""

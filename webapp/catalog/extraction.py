@@ -6,13 +6,13 @@ from uuid import UUID
 from sqlalchemy import func, select
 
 from webapp.catalog import (
-    blobs,
     consent,
     documents,
     embedding,
     jobs,
     leases,
     publications,
+    renditions,
     replacements,
     snapshots,
     sources,
@@ -24,9 +24,7 @@ from webapp.catalog.leases import Lease
 from webapp.catalog.sources import Upload
 from webapp.catalog.tables.documents import ContentVersion, Document, ExtractionStatus
 from webapp.catalog.tables.jobs import EmbeddingJob, ExtractionJob, JobStatus
-from webapp.catalog.tables.profiles import Profile
-from webapp.catalog.tables.publications import MARKDOWN, Artifact, Head, Publication, Rendition
-from webapp.digests import sha256
+from webapp.catalog.tables.publications import MARKDOWN, Head, Publication, Rendition
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,8 @@ def publish(
         db.session.flush()
         db.session.execute(select(func.drop_needless_download(extracted.rendition.content_version_id)))
         return
-    rendition = _retain(extracted, profile, document)
+    retained = {kind: content for kind, content in extracted.artifacts.items() if kind in profile.retained_artifacts}
+    rendition = renditions.retain(extracted.rendition, retained, may_exist=document.has_text)
     publication = publications.create(document.id, profile, rendition, segments)
     if vectors:
         embedding.fill(publication, profile, vectors)
@@ -103,23 +102,6 @@ def _changes_nothing(document: Document, live: Publication, rendition: Rendition
     if version.id == live.content_version_id:
         return rendition.build_id == live.rendition.build_id
     return document.is_address and version.source == live.version.source and version.number > live.version.number
-
-
-def _retain(extracted: Extracted, profile: Profile, document: Document) -> Rendition:
-    rendition = extracted.rendition
-    if document.has_text:
-        same = {name: getattr(rendition, name) for name in ("content_version_id", "build_id", "body_sha256")}
-        rendition = db.session.scalar(select(Rendition).filter_by(**same)) or rendition
-    for kind in sorted(extracted.artifacts.keys() & profile.retained_artifacts):
-        content, known = extracted.artifacts[kind], rendition.artifacts.get(kind)
-        # Keeping a blob again mends one that was lost.
-        if known is None or known.sha256 == sha256(content):
-            blobs.keep(sha256(content), len(content), content)
-        if known is None:
-            rendition.artifacts[kind] = Artifact(kind=kind, sha256=sha256(content))
-    db.session.add(rendition)
-    db.session.flush()
-    return rendition
 
 
 def _go_live(document: Document, extracted: Extracted) -> None:

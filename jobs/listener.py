@@ -27,7 +27,7 @@ OUTAGES = (OperationalError, RedisError, PassingFault)
 
 
 class Listener(SimpleWorker):
-    """Does not fork, so the model stays loaded. Parsers have a process of their own."""
+    """Does not fork, so the model stays loaded between jobs. Parsers have a process of their own."""
 
     max_connection_wait_time = 5.0
 

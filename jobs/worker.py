@@ -86,9 +86,11 @@ def _give_way() -> None:
 
 
 def _shrink() -> None:
-    """An idle worker gives up the model, which loads again in a fifth of a second. glibc must be told to let go."""
-    if providers.unload_unused(IDLE_SECONDS) and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    """An idle worker gives up its model."""
+    if not task.held and providers.unload_unused(IDLE_SECONDS):
+        # glibc keeps what was freed until it is asked. Other C libraries have no such function.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _name() -> str:

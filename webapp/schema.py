@@ -53,7 +53,7 @@ def knows(wanted: str) -> bool:
 
 
 def _as_owner(database_url: str) -> AbstractContextManager[Connection]:
-    return create_engine(psycopg_url(database_url), poolclass=NullPool).begin()
+    return create_engine(psycopg_url(database_url), poolclass=NullPool, connect_args={"connect_timeout": 10}).begin()
 
 
 def _config(connection: Connection | None = None) -> Config:

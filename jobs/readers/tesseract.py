@@ -1,16 +1,14 @@
 """Tesseract: its languages, its time-outs and its errors."""
 
-import atexit
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
-from subprocess import PIPE, Popen
-from tempfile import TemporaryFile
 
 import pytesseract
 from PIL import Image
 
+from jobs.readers import tesseract_process
 from webapp.faults import Failure, PassingFault
 from webapp.settings import settings
 
@@ -45,78 +43,24 @@ class Word:
     top: int
 
 
-class _Reader:
-    """One Tesseract that reads page after page, since starting it takes a sixth as long as a page does."""
-
-    def __init__(self, languages: str) -> None:
-        self.languages = languages
-        with ExitStack() as stack:
-            # Files with no name, so that a killed worker leaves none behind.
-            self.page, self.blank, self.log = (stack.enter_context(TemporaryFile(buffering=0)) for _ in range(3))
-            Image.new("L", (8, 8), "white").save(self.blank, "TIFF")
-            command = ["tesseract", "-", "-", "-l", languages, *NO_PITCH_TEST, "-c", "stream_filelist=1", "tsv"]
-            images = [self.page.fileno(), self.blank.fileno()]
-            self.process = stack.enter_context(
-                Popen(command, stdin=PIPE, stdout=PIPE, stderr=self.log, pass_fds=images, encoding="utf-8")
-            )
-            stack.callback(self.process.kill)
-            assert self.process.stdin
-            self.input = self.process.stdin.fileno()
-            self.close = stack.pop_all().close
-
-    def rows(self, image: Image.Image) -> Iterator[list[str]]:
-        """Nothing marks the end of a page's rows, so a blank page follows it."""
-        self.page.seek(0)
-        self.page.truncate()
-        image.save(self.page, "TIFF", compression="raw")
-        names = f"/dev/fd/{self.page.fileno()}\n/dev/fd/{self.blank.fileno()}\n"
-        with suppress(BrokenPipeError):
-            os.write(self.input, names.encode())
-        pages = 0
-        for row in self.process.stdout or ():
-            pages += row.startswith("1\t")
-            if pages == 2:
-                return
-            yield row.removesuffix("\n").split("\t")
-        self.log.seek(0)
-        raise pytesseract.TesseractError(self.process.wait(), self.log.read()[-200:].decode(errors="replace").strip())
-
-
-_reader: _Reader | None = None
-
-
 def installed(languages: str) -> bool:
     with _running():
         return set(languages.split("+")) <= set(pytesseract.get_languages()) - {"osd"}
 
 
 def words(image: Image.Image, languages: str) -> list[Word]:
-    """The parser's own time limit applies, and ends Tesseract with it."""
-    global _reader
-    if _reader and (_reader.languages != languages or _reader.process.poll() is not None):
-        stop()
-    try:
-        with _running():
-            _reader = _reader or _Reader(languages)
-            rows = [row for row in _reader.rows(image) if row[0] == "5" and row[11].strip()]
-    except BaseException:
-        stop()
-        raise
-    return [Word(row[11], float(row[10]), (int(row[2]), int(row[3])), int(row[4]), int(row[7])) for row in rows]
-
-
-@atexit.register
-def stop() -> None:
-    global _reader
-    reader, _reader = _reader, None
-    if reader:
-        reader.close()
+    rows = tesseract_process.read(image, "-l", languages, *NO_PITCH_TEST)
+    return [
+        Word(row[11], float(row[10]), (int(row[2]), int(row[3])), int(row[4]), int(row[7]))
+        for row in rows
+        if row[0] == "5" and row[11].strip()
+    ]
 
 
 def orientation(image: Image.Image) -> tuple[int, str] | None:
     """The clockwise turn that sets the page upright, and its script. None if there is too little text to tell."""
     # So that a worker never holds the memory of two.
-    stop()
+    tesseract_process.stop()
     # pytesseract hands the image over in this format, and its default, PNG, is slow to write.
     image.format = "PPM"
     with _running():
@@ -136,9 +80,7 @@ def orientation(image: Image.Image) -> tuple[int, str] | None:
 def _running() -> Iterator[None]:
     try:
         yield
-    except (pytesseract.TesseractNotFoundError, FileNotFoundError) as error:
-        raise PassingFault("OCR needs Tesseract, which is not on this worker's PATH. Restart the worker.") from error
-    except pytesseract.TesseractError as error:
-        raise PassingFault(f"Tesseract stopped on a page ({error.message[:200]}). Try again.") from error
+    except pytesseract.TesseractNotFoundError as error:
+        raise PassingFault(tesseract_process.MISSING) from error
     except RuntimeError as error:
         raise Failure("OCR of one page took longer than the limit (CHATMAESTRO_MAX_PARSER_SECONDS).") from error

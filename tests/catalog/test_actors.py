@@ -36,6 +36,11 @@ def test_a_connection_that_died_in_the_pool_is_replaced(operator, owner):
         assert backend() != dead
 
 
+def test_a_database_that_drops_every_new_connection_is_an_outage(admin, monkeypatch):
+    monkeypatch.setattr(actors, "_assuming", lambda _actor: "SELECT pg_terminate_backend(pg_backend_pid())")
+    assert admin.get("/documents").status_code == 503
+
+
 def test_nothing_runs_if_the_role_cannot_be_taken(app, monkeypatch):
     monkeypatch.setattr(actors, "_assuming", lambda _actor: "SET LOCAL ROLE nobody_at_all")
     with app.app_context(), pytest.raises(DBAPIError, match="nobody_at_all"):

@@ -1,16 +1,16 @@
 import psutil
 import pytest
 
-from jobs.readers import tesseract
+from jobs.readers import tesseract, tesseract_process
 from tests.samples import page_image
 from webapp.faults import PassingFault
 
 
 @pytest.fixture(autouse=True)
 def fresh():
-    tesseract.stop()
+    tesseract_process.stop()
     yield
-    tesseract.stop()
+    tesseract_process.stop()
 
 
 def read(text, languages="eng"):
@@ -42,6 +42,22 @@ def test_a_tesseract_that_stops_says_why_and_the_next_page_is_read():
     with pytest.raises(PassingFault, match="Could not initialize"):
         read("Send the timber.", "klingon")
     assert len(read("Send the timber.")) == 3
+
+
+def test_a_tesseract_that_is_killed_on_a_page_does_not_quote_the_pages_before(monkeypatch):
+    read("Send the timber.")
+    [process] = running()
+    page = page_image("Unload by the mill.")
+    monkeypatch.setattr(page, "save", lambda *_, **__: process.kill())
+    with pytest.raises(PassingFault, match=r"\(status -9\)"):
+        tesseract.words(page, "eng")
+
+
+def test_an_idle_tesseract_ends(monkeypatch):
+    monkeypatch.setattr(tesseract_process, "IDLE_SECONDS", 0)
+    assert read("Send the timber.")
+    tesseract_process._idle.join()
+    assert running() == []
 
 
 def test_a_missing_tesseract_is_named(monkeypatch):

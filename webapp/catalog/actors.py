@@ -5,12 +5,10 @@ from uuid import UUID
 
 import psycopg
 from flask import g
-from psycopg.pq import ConnStatus, ExecStatus, TransactionStatus
-from sqlalchemy import Connection, event
 from sqlalchemy.exc import InvalidatePoolError
-from sqlalchemy.orm import Session, SessionTransaction
+from sqlalchemy.pool import ConnectionPoolEntry
 
-from webapp.catalog.database import db
+from webapp.catalog.database import db, run_plainly
 from webapp.catalog.tables.access import Role
 
 
@@ -45,20 +43,15 @@ def act_as(actor: Actor) -> None:
         db.session.connection().exec_driver_sql(_assuming(actor))
 
 
-def begin_on_checkout(connection: psycopg.Connection, *_: object) -> None:
+def begin_on_checkout(connection: psycopg.Connection, entry: ConnectionPoolEntry, _proxy: object) -> None:
     """One round trip tests a pooled connection, begins its transaction and takes the role, where three would."""
-    answer = connection.pgconn.exec_(f"BEGIN; {_assuming(current_actor())}".encode())
-    if connection.pgconn.status != ConnStatus.OK:
-        raise InvalidatePoolError
-    if answer.status != ExecStatus.COMMAND_OK:
-        raise psycopg.errors.error_from_result(answer)
-
-
-@event.listens_for(Session, "after_begin")
-def _assume_unless_begun(_session: Session, _transaction: SessionTransaction, connection: Connection) -> None:
-    driver = connection.connection.driver_connection
-    if not (driver and driver.pgconn.transaction_status == TransactionStatus.INTRANS):
-        connection.exec_driver_sql(_assuming(current_actor()))
+    was_used, entry.info["used"] = entry.info.get("used"), True
+    try:
+        run_plainly(connection, f"BEGIN; {_assuming(current_actor())}")
+    except psycopg.Error as error:
+        if was_used and connection.closed:
+            raise InvalidatePoolError from error
+        raise
 
 
 def _assuming(actor: Actor) -> str:

@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, ClassVar
 
 import psycopg
 from flask_sqlalchemy import SQLAlchemy
+from psycopg import generators
 from sqlalchemy import URL, Connection, DateTime, Engine, Integer, Text, event, func, make_url, select
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.exc import DBAPIError
@@ -60,6 +62,14 @@ def clock() -> datetime:
     return moment
 
 
+def run_plainly(connection: psycopg.Connection, statements: str) -> None:
+    """In one round trip, and past psycopg's own handling of transactions. A signal can interrupt the wait."""
+    connection.pgconn.send_query(statements.encode())
+    for result in connection.wait(generators.execute(connection.pgconn)):
+        if result.status == psycopg.pq.ExecStatus.FATAL_ERROR:
+            raise psycopg.errors.error_from_result(result)
+
+
 def after_commit(action: Callable[[], None]) -> None:
     """Run `action` once the current transaction has committed, or never. It cannot use the session."""
     db.session.info.setdefault("after_commit", []).append(action)
@@ -83,4 +93,5 @@ def _keep_prepared_statements(connection: Connection) -> None:
     """psycopg forgets them when it rolls back, which is how every read ends. Each would be planned again and again."""
     driver = None if connection.invalidated else connection.connection.driver_connection
     if driver and driver.pgconn.transaction_status == psycopg.pq.TransactionStatus.INTRANS:
-        driver.pgconn.exec_(b"ROLLBACK")
+        with suppress(psycopg.Error):
+            run_plainly(driver, "ROLLBACK")

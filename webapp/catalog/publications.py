@@ -47,7 +47,6 @@ def _add(source: Json, profile: Profile, segments: list[Json], warnings: list[Js
     facts = {"profile_id": profile.id, "count": len(segments), "warnings": json.dumps(warnings)}
     sets = {"spaces": [each.fingerprint for each in bindings], "dimensions": [each.dimensions for each in bindings]}
     columns = {name: [segment[name] for segment in segments] for name in WHOLE_FILE}
-    db.session.flush()
     return Created(*db.session.execute(_ADD, source | facts | sets | columns).one())
 
 

@@ -74,7 +74,7 @@ def _message_id(task: str, subject_id: UUID) -> str:
 def takes_turn(chore: str, seconds: float) -> bool:
     """True for one asker in so many seconds, and for all of them while Redis is away."""
     try:
-        return bool(connection().set(f"turn:{chore}", "", nx=True, px=math.ceil(1000 * seconds)))
+        return bool(connection().set(f"turn:{chore}:{seconds}", "", nx=True, px=math.ceil(1000 * seconds)))
     except RedisError:
         return True
 

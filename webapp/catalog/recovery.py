@@ -22,7 +22,7 @@ def _is_open(kind: type[Job]) -> ColumnElement[bool]:
     return kind.status != literal_column(f"'{JobStatus.DONE}'")
 
 
-# Each worker runs these every few seconds, and building them would take longer than running them.
+# The sweep runs these every few seconds, and building them would take longer than running them.
 _EXPIRED: Executable = union_all(
     *(
         select(literal_column(str(number)), kind.id, kind.document_id, kind.lease).where(
